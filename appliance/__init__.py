@@ -1,0 +1,1 @@
+"""Handgate: firmware for a hand-geometry terminal."""

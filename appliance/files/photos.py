@@ -1,0 +1,39 @@
+"""Photographs as 8-bit grey."""
+
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from appliance.errors import HandgateError
+from appliance.files.text import read_bytes
+from appliance.vision.arrays import Grey
+
+MAX_BYTES = 64 << 20
+MAX_PIXELS = 50_000_000
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP")
+
+
+def read_photo(path: Path) -> Grey:
+    """Pixels as stored: a rig describes the sensor, so an orientation tag is ignored."""
+    content = read_bytes(path, MAX_BYTES)
+    if not content:
+        raise HandgateError(f"{path} is empty")
+    too_many_pixels = HandgateError(f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            photo = Image.open(io.BytesIO(content), formats=FORMATS)
+        if photo.width * photo.height > MAX_PIXELS:
+            raise too_many_pixels
+        if photo.mode.startswith(("I", "F")):
+            raise HandgateError(f"{path} has more than 8 bits a pixel: save it with 8")
+        photo.draft("L", None)  # a JPEG then decodes its luma alone
+        return np.array(photo.convert("L"))
+    except UnidentifiedImageError as error:
+        raise HandgateError(f"{path} is not an image ({', '.join(FORMATS)})") from error
+    except Image.DecompressionBombError as error:
+        raise too_many_pixels from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise HandgateError(f"{path} is truncated or damaged: {error}") from error

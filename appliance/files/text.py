@@ -1,0 +1,23 @@
+"""Reading a whole file, with a limit on its size."""
+
+from pathlib import Path
+
+from appliance.errors import HandgateError
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except OSError as error:
+        raise HandgateError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > max_bytes:
+        raise HandgateError(f"{path} is larger than the limit of {max_bytes >> 20} MB")
+    return content
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        return read_bytes(path, max_bytes).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise HandgateError(f"{path} is not UTF-8 text: save it as UTF-8") from error

@@ -1,0 +1,35 @@
+"""Strict TOML: a file either matches its model or is refused with every fault named."""
+
+import tomllib
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from appliance.errors import HandgateError
+from appliance.files.text import read_text
+
+MAX_BYTES = 1 << 20
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    try:
+        return model.model_validate(tomllib.loads(read_text(path, MAX_BYTES)))
+    except tomllib.TOMLDecodeError as error:
+        raise HandgateError(f"{path} is not valid TOML: {error}") from error
+    except RecursionError as error:
+        raise HandgateError(f"{path} is nested too deeply") from error
+    except ValidationError as error:
+        raise HandgateError(f"{path}: {_describe(error)}") from error
+
+
+def _describe(error: ValidationError) -> str:
+    faults = []
+    for fault in error.errors():
+        key = ".".join(map(str, fault["loc"]))
+        unknown = fault["type"] == "extra_forbidden"
+        message = "unknown setting" if unknown else fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{key}: {message}" if key else message)
+    return "; ".join(faults)

@@ -1,0 +1,1 @@
+"""Templates, distances and thresholds. No I/O."""

@@ -1,0 +1,38 @@
+"""What one look at a hand yields."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from appliance.vision.arrays import Floats, Points
+
+
+class Reason(StrEnum):
+    """Why the hand must be placed again. It depends on the image alone."""
+
+    NO_HAND = "no hand"
+    FINGERTIPS_HIDDEN = "fingertips hidden"
+    OUT_OF_FRAME = "fingertips out of the frame"
+    MOVING = "moving"
+    BLURRED = "blurred"
+    TOO_DARK = "too dark"
+    TOO_BRIGHT = "too bright"
+    WRONG_SIZE = "not a hand's size"
+    TOO_FEW_MEASUREMENTS = "too few measurements"
+
+
+class Hint(StrEnum):
+    """How a placement that was measured could be better."""
+
+    FINGERS_TOUCHING = "fingers touching"
+    OFF_PEG = "finger off its peg"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Either `millimetres` or a `reason`, never both."""
+
+    millimetres: Floats | None = None  # in the order of `scheme.NAMES`; NaN where missing
+    reason: Reason | None = None
+    hints: tuple[Hint, ...] = ()
+    outline: Points | None = None  # the fitted landmarks in pixels, whenever a hand was fitted
+    segments: dict[str, Points] = field(default_factory=dict)  # each measurement's two ends

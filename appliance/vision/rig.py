@@ -1,0 +1,91 @@
+"""The geometry of a camera, board, pegs and mirror, as a rig file states it."""
+
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, model_validator
+
+from appliance.vision.view import View
+
+Positive = Annotated[StrictFloat, Field(gt=0)]
+Count = Annotated[StrictInt, Field(ge=0)]
+Pixel = tuple[StrictFloat, StrictFloat]
+Vector = tuple[StrictFloat, StrictFloat, StrictFloat]
+Box = tuple[Count, Count, Count, Count]  # left, top, right, bottom; the last two exclusive
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Camera(Table):
+    size: tuple[Count, Count]
+    focal_px: Positive
+    centre_px: Pixel
+    position: Vector
+    rotation: Vector
+    board_box: Box  # the part of the frame that shows nothing but the board, from above
+
+
+class Mirror(Table):
+    point: Vector
+    normal: Vector
+    box: Box  # the part of the frame that shows the mirror
+
+
+class Rig(Table):
+    version: Literal[1] = 1
+    mm_per_pixel: Annotated[StrictFloat, Field(ge=0.02, le=1)] | None = None
+    camera: Camera | None = None
+    mirror: Mirror | None = None
+    pegs: tuple[Pixel, ...] = ()  # their heads, thumb side first
+    peg_diameter_mm: Annotated[StrictFloat, Field(gt=0, le=20)] = 7.0
+    board_level: Annotated[StrictFloat, Field(ge=10, le=245)] | None = None  # grey, when well lit
+
+    @model_validator(mode="after")
+    def _describes_one_real_rig(self) -> Self:
+        if (self.mm_per_pixel is None) == (self.camera is None):
+            raise ValueError("give either mm_per_pixel or a [camera] table")
+        if len(self.pegs) not in (0, 5):
+            raise ValueError(f"pegs must list five pegs or none, not {len(self.pegs)}")
+        if self.camera:
+            _check_box("camera.board_box", self.camera.board_box, self.camera.size)
+            if self.camera.position[2] <= 0:
+                raise ValueError("camera.position must be above the board (z > 0)")
+        if self.mirror:
+            if not self.camera:
+                raise ValueError("a [mirror] needs a [camera] table in place of mm_per_pixel")
+            _check_box("mirror.box", self.mirror.box, self.camera.size)
+            if not any(self.mirror.normal):
+                raise ValueError("mirror.normal must not be zero")
+        return self
+
+    @cached_property
+    def top_view(self) -> View:
+        if camera := self.camera:
+            return View.pinhole(camera.focal_px, camera.centre_px, camera.position, camera.rotation)
+        assert self.mm_per_pixel
+        return View.orthographic(self.mm_per_pixel)
+
+    @cached_property
+    def side_view(self) -> View | None:
+        if self.mirror is None:
+            return None
+        return self.top_view.reflected(self.mirror.point, self.mirror.normal)
+
+    @cached_property
+    def pixels_per_mm(self) -> float:
+        """The scale on the board: good for sizing a search, too rough for a measurement."""
+        x, y = self.camera.centre_px if self.camera else (0.0, 0.0)
+        here, next_to_it = self.top_view.unproject([(x, y), (x + 1, y)])
+        return float(1 / np.linalg.norm(next_to_it - here))
+
+    def board_box(self, frame_shape: tuple[int, ...]) -> Box:
+        return self.camera.board_box if self.camera else (0, 0, frame_shape[1], frame_shape[0])
+
+
+def _check_box(name: str, box: Box, size: tuple[int, int]) -> None:
+    left, top, right, bottom = box
+    if not (left < right <= size[0] and top < bottom <= size[1]):
+        raise ValueError(f"{name} must be [left, top, right, bottom] inside camera.size")

@@ -1,0 +1,56 @@
+"""A pinhole camera over the board's plane.
+
+Board coordinates are millimetres: x and y lie in the board and z is height above it.
+A pixel's centre has whole coordinates.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from appliance.vision.arrays import Floats, Points
+
+
+@dataclass(frozen=True)
+class View:
+    projection: Floats  # 3 x 4, from board coordinates to pixels
+
+    @classmethod
+    def pinhole(
+        cls, focal_px: float, centre_px: ArrayLike, position: ArrayLike, rotation: ArrayLike
+    ) -> Self:
+        """`rotation` is a Rodrigues vector that turns board axes into camera axes."""
+        lens = np.diag([focal_px, focal_px, 1.0])
+        lens[:2, 2] = centre_px
+        turn = np.asarray(cv2.Rodrigues(np.asarray(rotation, float))[0], float)
+        return cls(lens @ turn @ np.column_stack([np.eye(3), -np.asarray(position, float)]))
+
+    @classmethod
+    def orthographic(cls, mm_per_pixel: float) -> Self:
+        """A camera so far above the board that height changes nothing."""
+        scale = 1 / mm_per_pixel
+        return cls(np.array([[scale, 0, 0, 0], [0, -scale, 0, 0], [0, 0, 0, 1]]))
+
+    def reflected(self, point: ArrayLike, normal: ArrayLike) -> Self:
+        """The camera that this one appears to be, seen in a mirror through `point`."""
+        unit = np.asarray(normal, float) / np.linalg.norm(np.asarray(normal, float))
+        reflection = np.eye(4)
+        reflection[:3, :3] -= 2 * np.outer(unit, unit)
+        reflection[:3, 3] = 2 * (unit @ np.asarray(point, float)) * unit
+        return type(self)(self.projection @ reflection)
+
+    def project(self, points: ArrayLike) -> Points:
+        """The pixels at which (x, y, z) points appear."""
+        scaled: Floats = np.asarray(points) @ self.projection[:, :3].T + self.projection[:, 3]
+        return scaled[..., :2] / scaled[..., 2:]
+
+    def unproject(self, pixels: ArrayLike, height: float = 0.0) -> Points:
+        """The (x, y) at which the pixels' rays pass `height` above the board."""
+        plane = self.projection[:, [0, 1, 3]]
+        plane[:, 2] += height * self.projection[:, 2]
+        inverse = np.linalg.inv(plane)
+        scaled: Floats = np.asarray(pixels) @ inverse[:, :2].T + inverse[:, 2]
+        return scaled[..., :2] / scaled[..., 2:]
