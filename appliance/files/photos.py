@@ -37,3 +37,11 @@ def read_photo(path: Path) -> Grey:
         raise too_many_pixels from error
     except (OSError, SyntaxError, ValueError) as error:
         raise HandgateError(f"{path} is truncated or damaged: {error}") from error
+
+
+def write_picture(path: Path, picture: Grey) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(path, compress_level=1)
+    except OSError as error:
+        raise HandgateError(f"cannot write {path}: {error.strerror or error}") from error

@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import TypeVar
 
+import tomli_w
 from pydantic import BaseModel, ValidationError
 
 from appliance.errors import HandgateError
@@ -22,10 +23,14 @@ def read_toml(path: Path, model: type[Model]) -> Model:
     except RecursionError as error:
         raise HandgateError(f"{path} is nested too deeply") from error
     except ValidationError as error:
-        raise HandgateError(f"{path}: {_describe(error)}") from error
+        raise HandgateError(f"{path}: {describe(error)}") from error
 
 
-def _describe(error: ValidationError) -> str:
+def toml_text(values: BaseModel) -> str:
+    return tomli_w.dumps(values.model_dump(exclude_none=True))
+
+
+def describe(error: ValidationError) -> str:
     faults = []
     for fault in error.errors():
         key = ".".join(map(str, fault["loc"]))

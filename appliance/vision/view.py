@@ -47,10 +47,11 @@ class View:
         scaled: Floats = np.asarray(points) @ self.projection[:, :3].T + self.projection[:, 3]
         return scaled[..., :2] / scaled[..., 2:]
 
-    def unproject(self, pixels: ArrayLike, height: float = 0.0) -> Points:
-        """The (x, y) at which the pixels' rays pass `height` above the board."""
-        plane = self.projection[:, [0, 1, 3]]
-        plane[:, 2] += height * self.projection[:, 2]
-        inverse = np.linalg.inv(plane)
-        scaled: Floats = np.asarray(pixels) @ inverse[:, :2].T + inverse[:, 2]
-        return scaled[..., :2] / scaled[..., 2:]
+    def unproject(self, pixels: ArrayLike, heights: ArrayLike = 0.0) -> Points:
+        """The (x, y) at which each pixel's ray passes at its height above the board."""
+        from_board = np.linalg.inv(self.projection[:, [0, 1, 3]])
+        on_board = np.asarray(pixels) @ from_board[:, :2].T + from_board[:, 2]
+        foot: Points = on_board[..., :2] / on_board[..., 2:]
+        upwards = from_board @ self.projection[:, 2]
+        lean: Points = foot * upwards[2] - upwards[:2]
+        return np.asarray(foot + np.asarray(heights)[..., None] * lean)

@@ -1,0 +1,1 @@
+"""The Active Appearance Model of Gross et al. (2007): its mesh, model and fitter."""

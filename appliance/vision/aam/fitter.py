@@ -1,0 +1,107 @@
+"""Project-out inverse compositional fitting (Matthews and Baker, 2004), coarse to fine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from appliance.vision import landmarks
+from appliance.vision.aam import mesh as meshes
+from appliance.vision.aam.appearance import appearance
+from appliance.vision.aam.model import Aam, Level, ShapeModel
+from appliance.vision.aam.shapes import decomposed, deformed, displacements, similarity, transformed
+from appliance.vision.arrays import Floats, Grey, Indices, Points, Singles
+from appliance.vision.kernel import kernel
+from appliance.vision.sampling import Pyramid
+
+MAX_ITERATIONS = 10  # at each level
+CONVERGED = 0.05  # strides: the vertices' root-mean-square step
+
+
+@dataclass(frozen=True)
+class Fit:
+    outline: Points  # pixels
+    error: float  # the share of the appearance that the model cannot reconstruct, from 0 to 1
+
+
+def fit(
+    aam: Aam,
+    pyramid: Pyramid,
+    start: Points,
+    levels: Sequence[Level] | None = None,
+) -> Fit:
+    """Fits a hand of either handedness; `start` says which."""
+    flip = np.array([-1.0 if landmarks.is_flipped(start) else 1.0, 1.0])
+    mesh = meshes.vertices(start)
+    scale = abs(similarity(aam.shape.mean, mesh * flip)[0])
+    for level in levels or aam.levels:
+        image, pixel = pyramid.with_pixels_of(level.profiles.stride_mm * scale)
+        mesh, error = _fit_level(image, mesh / pixel, flip, aam.shape, level, meshes.TRIANGLES)
+        mesh *= pixel
+    return Fit(mesh[: landmarks.COUNT], error)
+
+
+@kernel
+def _fit_level(
+    image: Grey,
+    start: Points,
+    flip: Floats,
+    shape: ShapeModel,
+    level: Level,
+    triangles: Indices,
+) -> tuple[Points, float]:
+    modes = level.restraint.shape[1]
+    parameters, turn, shift = decomposed(shape, start * flip, modes)
+    mesh = transformed(deformed(shape, parameters), turn, shift)
+    for _ in range(MAX_ITERATIONS):
+        seen = appearance(image, mesh * flip, level.profiles)
+        increment = _product(level.descent, seen) + _product(level.restraint, parameters)
+        step = displacements(shape, increment)
+        parameters, turn, shift = decomposed(
+            shape, _composed_with_inverse(shape.mean, mesh, step, triangles), modes
+        )
+        mesh = transformed(deformed(shape, parameters), turn, shift)
+        if (step**2).sum() < len(step) * (CONVERGED * level.profiles.stride_mm) ** 2:
+            break
+    seen = appearance(image, mesh * flip, level.profiles)
+    return mesh * flip, _reconstruction_error(level, seen)
+
+
+@kernel
+def _product(matrix: Floats | Singles, vector: Floats | Singles) -> Floats:
+    """Numba's own matrix product would need SciPy on the terminal."""
+    result = np.empty(len(matrix))
+    for row in range(len(matrix)):
+        total = matrix.dtype.type(0)
+        for column in range(len(vector)):
+            total += matrix[row, column] * vector[column]
+        result[row] = total
+    return result
+
+
+@kernel
+def _composed_with_inverse(mean: Points, mesh: Points, step: Points, triangles: Indices) -> Points:
+    """Undoes `step` on the mean mesh, and carries the result through the warp onto `mesh`.
+
+    A vertex belongs to several triangles; their answers are averaged, weighted by area.
+    """
+    moves, areas = np.zeros(mesh.shape), np.zeros((len(mesh), 1))
+    for triangle in range(len(triangles)):
+        a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+        ab_x, ab_y = mean[b, 0] - mean[a, 0], mean[b, 1] - mean[a, 1]
+        ac_x, ac_y = mean[c, 0] - mean[a, 0], mean[c, 1] - mean[a, 1]
+        for vertex in (a, b, c):
+            towards_b = step[vertex, 0] * ac_y - step[vertex, 1] * ac_x
+            towards_c = step[vertex, 1] * ab_x - step[vertex, 0] * ab_y
+            areas[vertex, 0] += ab_x * ac_y - ab_y * ac_x
+            for axis in range(2):
+                moves[vertex, axis] += towards_b * (mesh[b, axis] - mesh[a, axis])
+                moves[vertex, axis] += towards_c * (mesh[c, axis] - mesh[a, axis])
+    return mesh - moves / areas
+
+
+@kernel
+def _reconstruction_error(level: Level, seen: Singles) -> float:
+    difference = seen - level.mean
+    unexplained = (difference**2).sum() - (_product(level.modes, difference) ** 2).sum()
+    return float(unexplained / ((seen**2).sum() + 1e-6))

@@ -1,0 +1,64 @@
+"""One frame in; a measurement, or a reason to place again, out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from appliance.vision import placement, scheme
+from appliance.vision.aam.fitter import Fit, fit
+from appliance.vision.aam.model import Aam
+from appliance.vision.arrays import Floats, Grey, Points
+from appliance.vision.board_image import BoardImage
+from appliance.vision.empty_board import guess_empty_board
+from appliance.vision.landmarks import TIPS
+from appliance.vision.locator import MOST_ERROR, locate
+from appliance.vision.measurement import measure
+from appliance.vision.reading import Reading, Reason
+from appliance.vision.rig import Rig
+from appliance.vision.sampling import Pyramid
+from appliance.vision.starts import outline_through
+from appliance.vision.survey import Survey
+
+LEAST_COVERAGE = 0.65  # of the scheme's measurements
+_THICKNESSES = [scheme.INDEX[name] for name in scheme.THICKNESSES]
+
+
+@dataclass(frozen=True)
+class HandReader:
+    rig: Rig
+    aam: Aam
+
+    def read(self, frame: Grey, tracked: Points | None = None) -> Reading:
+        """Refines the outline that was `tracked`, or else starts from the frame's silhouette."""
+        self.rig.check_frame(frame.shape)
+        pyramid = Pyramid(frame)
+        if tracked is not None:
+            found: Fit | None = fit(self.aam, pyramid, tracked, self.aam.levels[1:])
+        else:
+            board = BoardImage.of(pyramid, self.rig.board_box(frame.shape), self.rig.pixels_per_mm)
+            found = locate(self.aam, pyramid, board, guess_empty_board(board.greys))
+        if found is None or not found.error < MOST_ERROR:
+            left, top, right, bottom = self.rig.board_box(frame.shape)
+            fault = placement.exposure_fault(frame[top:bottom, left:right])
+            return Reading(reason=fault or Reason.NO_HAND)
+
+        survey = Survey.of(self.rig, pyramid, found.outline)
+        if fault := placement.fault(frame, survey):
+            return Reading(reason=fault, outline=found.outline)
+        millimetres, segments = measure(frame, survey)
+        if not self._covers_enough(millimetres):
+            return Reading(reason=Reason.TOO_FEW_MEASUREMENTS, outline=found.outline)
+        return Reading(millimetres, None, placement.hints(survey), found.outline, segments)
+
+    def warm_up(self) -> None:
+        """Runs every kernel once, so that the first visitor does not wait for the compiler."""
+        pyramid = Pyramid(np.zeros((8, 8), np.uint8))
+        start = outline_through(self.aam.shape, TIPS, self.aam.shape.mean[TIPS])[1]
+        outline = fit(self.aam, pyramid, start * self.rig.pixels_per_mm).outline
+        measure(pyramid.image, Survey.of(self.rig, pyramid, outline))
+
+    def _covers_enough(self, millimetres: Floats) -> bool:
+        taken = ~np.isnan(millimetres)
+        # Otherwise covering the mirror would switch the thickness check off.
+        has_thickness = self.rig.mirror is None or taken[_THICKNESSES].all()
+        return bool(has_thickness and taken.mean() >= LEAST_COVERAGE)

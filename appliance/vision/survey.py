@@ -1,0 +1,62 @@
+"""Every edge of a fitted hand, and which of them can be trusted."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from appliance.vision import landmarks
+from appliance.vision.arrays import Mask, Points
+from appliance.vision.digits import Digit, trace_digit
+from appliance.vision.edges import EdgeFinder, Edges
+from appliance.vision.polyline import nearest_on, unit
+from appliance.vision.rig import Box, Rig, inside
+from appliance.vision.sampling import Pyramid
+
+PALM_GROUND_MM, PALM_SEARCH_MM = 4.0, 3.0
+PEG_CLEARANCE_MM = 3.0  # its shadow reaches this far
+FAINT_SHARE = 0.15  # of the hand's typical slope
+BORDER_MM = 1.5
+
+
+@dataclass(frozen=True)
+class Survey:
+    rig: Rig
+    box: Box
+    outline: Points
+    digits: dict[str, Digit]
+    palm: Edges  # in the order of `scheme.PALM_WIDTHS`
+    typical_slope: float
+
+    @classmethod
+    def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
+        finder = EdgeFinder(pyramid, rig.pixels_per_mm)
+        digits = {name: trace_digit(name, outline, finder, rig) for name in landmarks.DIGITS}
+        palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM)
+        slopes = np.concatenate([digit.sides.slopes for digit in digits.values()])
+        box = rig.board_box(pyramid.image.shape)
+        return cls(rig, box, outline, digits, palm, float(np.median(slopes)))
+
+    def in_view(self, points: Points) -> Mask:
+        return inside(self.box, points, BORDER_MM * self.rig.pixels_per_mm)
+
+    def clear(self, edges: Edges) -> Mask:
+        return (edges.slopes > FAINT_SHARE * self.typical_slope) & self.in_view(edges.points)
+
+    def at_peg(self, points: Points) -> Mask:
+        return self.rig.clearance_mm(points) < PEG_CLEARANCE_MM
+
+    def trusted(self, edges: Edges) -> Mask:
+        """For each profile, whether both of its edges are the hand's own."""
+        return np.asarray((self.clear(edges) & ~self.at_peg(edges.points)).all(axis=1))
+
+
+def _palm_axes(outline: Points) -> tuple[Points, Points]:
+    """The ends of the two axes across the palm, and the way out of the hand at each."""
+    thumb_side, web, index_side = outline[landmarks.VALLEYS[0] + np.arange(-1, 2)]
+    near = np.array([(web + index_side) / 2, web])
+    # Square to the far side, so that it does not matter where the fit slid along it.
+    ends = np.stack([near, nearest_on(outline[landmarks.PALM_SIDE], near)], axis=1)
+    outwards = unit(ends - ends[:, ::-1])
+    outwards[1, 0] = unit(unit(thumb_side - web) + unit(index_side - web))
+    return ends, outwards

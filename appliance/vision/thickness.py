@@ -1,0 +1,36 @@
+"""How high the hand stands, from its side in the mirror."""
+
+import numpy as np
+
+from appliance.vision.arrays import Grey, Points
+from appliance.vision.edges import RAMP, STEP_MM, read_line
+from appliance.vision.polyline import arc_lengths
+from appliance.vision.profile import most_likely_segments, subsample_edge
+from appliance.vision.rig import Box, inside
+from appliance.vision.view import View
+
+HEIGHTS_MM = np.arange(-3, 60, STEP_MM)
+LEAST_MM = 5.0  # anything flatter is not flesh
+LEAST_SLOPE = 8.0  # grey levels to a millimetre
+
+
+def thickness_at(frame: Grey, view: View, box: Box, foot: Points) -> tuple[float, Points] | None:
+    """The height of the hand over a point of the board, and that axis's ends in pixels.
+
+    The profile runs up through board, hand and backdrop. Only its upper edge is used: the
+    lower one lies in shadow and behind pegs, and calibration already says where the board is.
+    """
+    pixels = view.project(np.column_stack([np.tile(foot, (len(HEIGHTS_MM), 1)), HEIGHTS_MM]))
+    in_mirror = inside(box, pixels)
+    pixels, heights = pixels[in_mirror], HEIGHTS_MM[in_mirror]
+    count = len(heights)
+    if count * STEP_MM < 2 * LEAST_MM:
+        return None
+    along = arc_lengths(pixels)  # perspective spaces the heights unevenly
+    profile = read_line(frame, pixels[0], (pixels[-1] - pixels[0]) / (count - 1), count)
+    _, top = most_likely_segments(profile, (0, count), (0, count))
+    edge, slope, _ = subsample_edge(profile, top, RAMP)
+    height = float(np.interp(edge / (count - 1), along / along[-1], heights))
+    if height < LEAST_MM or abs(slope) / STEP_MM < LEAST_SLOPE:
+        return None
+    return height, view.project([(*foot, 0), (*foot, height)])

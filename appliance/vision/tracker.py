@@ -1,0 +1,119 @@
+"""Gross's loop: notice a hand, follow it until it is still, then measure it at full size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from appliance.vision import placement
+from appliance.vision.aam.fitter import Fit, fit
+from appliance.vision.arrays import Grey, Points, Singles
+from appliance.vision.background import Background
+from appliance.vision.board_image import BoardImage
+from appliance.vision.locator import MOST_ERROR, locate
+from appliance.vision.reader import HandReader
+from appliance.vision.reading import Reading, Reason
+from appliance.vision.sampling import Pyramid
+
+SNAPSHOTS = 2
+STILL_MM = 0.6  # the landmarks' mean distance from where they came to rest
+STILL_FRAMES = 3
+ERROR_RISE = 0.05  # over the error at the start: the fit has slipped
+PATIENCE_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    time: float  # monotonic, when its exposure began
+    preview: Grey
+    shrink: int  # the full size over the preview's
+    full: Callable[[], Grey]  # the same exposure; fetched only for a snapshot
+
+
+@dataclass(frozen=True)
+class Sight:
+    time: float
+    occupied: bool
+    board_level: float
+    snapshots: tuple[Reading, ...] = ()  # a full set of measurements, from one rest
+    reason: Reason | None = None
+
+
+@dataclass
+class _Track:
+    """A hand being followed, in the preview's pixels."""
+
+    outline: Points
+    first_error: float
+    rest: Points
+    snapshots: list[Reading]
+    still_frames: int = 1
+
+
+class Tracker:
+    def __init__(self, reader: HandReader) -> None:
+        self._reader = reader
+        self._background: Background | None = None
+        self._track: _Track | None = None
+        self._waiting_since: float | None = None
+
+    def forget_hand(self) -> None:
+        self._track = self._waiting_since = None
+
+    def update(self, frame: Frame, measure: bool) -> Sight:
+        """Without `measure`, only says whether the board is occupied."""
+        rig, pyramid = self._reader.rig, Pyramid(frame.preview)
+        full_shape = tuple(side * frame.shrink for side in frame.preview.shape)
+        left, top, right, bottom = (side // frame.shrink for side in rig.board_box(full_shape))
+        board = BoardImage.of(pyramid, (left, top, right, bottom), rig.pixels_per_mm / frame.shrink)
+        if self._background is None or self._background.shape != board.greys.shape:
+            self._background = Background(board, frame.time)
+        seen = self._background.compare(board, frame.time)
+
+        outcome: tuple[Reading, ...] | Reason = ()
+        if measure and (seen.occupied or placement.exposure_fault(board.greys)):
+            self._follow(pyramid, board, seen.empty)
+            outcome = self._snapshots(frame) or self._reason_to_give_up(frame)
+        else:
+            self.forget_hand()
+        if outcome:
+            self.forget_hand()
+        if isinstance(outcome, Reason):
+            return Sight(frame.time, seen.occupied, seen.level, reason=outcome)
+        return Sight(frame.time, seen.occupied, seen.level, snapshots=outcome)
+
+    def _follow(self, pyramid: Pyramid, board: BoardImage, empty: Singles) -> None:
+        aam, track = self._reader.aam, self._track
+        if track:
+            found = fit(aam, pyramid, track.outline, aam.levels[1:])
+            moved = np.linalg.norm(found.outline - track.rest, axis=1).mean() / board.pixel
+            if found.error < min(track.first_error + ERROR_RISE, MOST_ERROR):
+                track.outline = found.outline
+                track.still_frames += 1
+                if moved > STILL_MM * board.pixels_per_mm:
+                    self._track = _Track(found.outline, track.first_error, found.outline, [])
+                return
+        start: Fit | None = locate(aam, pyramid, board, empty)
+        usable = start and start.error < MOST_ERROR
+        self._track = (
+            _Track(start.outline, start.error, start.outline, []) if start and usable else None
+        )
+
+    def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
+        track = self._track
+        if track is None or track.still_frames < STILL_FRAMES:
+            return ()
+        reading = self._reader.read(frame.full(), (track.outline + 0.5) * frame.shrink - 0.5)
+        if reading.reason:
+            return reading.reason
+        track.snapshots.append(reading)
+        return tuple(track.snapshots) if len(track.snapshots) == SNAPSHOTS else ()
+
+    def _reason_to_give_up(self, frame: Frame) -> tuple[()] | Reason:
+        if self._waiting_since is None:
+            self._waiting_since = frame.time
+        if frame.time - self._waiting_since < PATIENCE_SECONDS:
+            return ()
+        if self._track:
+            return () if self._track.snapshots else Reason.MOVING
+        return self._reader.read(frame.full()).reason or Reason.MOVING
