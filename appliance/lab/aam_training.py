@@ -1,0 +1,138 @@
+"""Builds the Active Appearance Model from labelled photographs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from appliance.lab.shape_training import principal_components, train_shape_model
+from appliance.vision import landmarks
+from appliance.vision.aam import mesh as meshes
+from appliance.vision.aam.appearance import CHANNELS, appearance
+from appliance.vision.aam.fitter import fit
+from appliance.vision.aam.model import SIMILARITY_PARAMETERS, Aam, Level, Profiles, ShapeModel
+from appliance.vision.aam.shapes import motions, similarity
+from appliance.vision.arrays import Floats, Points, Singles
+from appliance.vision.polyline import quarter_turn, unit
+from appliance.vision.sampling import Pyramid
+
+
+@dataclass(frozen=True)
+class Example:
+    pyramid: Pyramid
+    outline: Points
+    pixels_per_mm: float
+
+
+@dataclass(frozen=True)
+class LevelRecipe:
+    stride_mm: float
+    samples: int  # on each profile
+    gap_mm: float  # between profiles
+    blur: float  # strides; it widens the basin from which an edge is found
+    shape_modes: int
+    appearance_modes: int
+
+
+RECIPE = (
+    LevelRecipe(3.0, 13, gap_mm=12, blur=1.3, shape_modes=8, appearance_modes=1),
+    LevelRecipe(1.7, 13, gap_mm=9, blur=1.1, shape_modes=18, appearance_modes=2),
+    LevelRecipe(0.8, 11, gap_mm=7, blur=0.9, shape_modes=34, appearance_modes=6),
+)
+CHANNEL_WEIGHTS = (0.7, 1.0)  # a shadow can reverse a slope's sign, but not hide the slope
+TIP_EMPHASIS = 3  # a tip's few profiles are all that holds its digit's length
+PRIOR_WEIGHT = 0.3
+
+
+def train_aam(examples: Sequence[Example], refits: int = 1) -> Aam:
+    """Refitting replaces each label by the model's own fit, which evens out their errors."""
+    aam = _build(examples)
+    for _ in range(refits):
+        examples = [
+            replace(each, outline=fit(aam, each.pyramid, each.outline, aam.levels[-1:]).outline)
+            for each in examples
+        ]
+        aam = _build(examples)
+    return aam
+
+
+def _build(examples: Sequence[Example]) -> Aam:
+    outlines = [landmarks.unflipped(each.outline) / each.pixels_per_mm for each in examples]
+    shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in RECIPE))
+    return Aam(shape, tuple(_level(shape, examples, recipe) for recipe in RECIPE))
+
+
+def _profiles(mean: Points, recipe: LevelRecipe) -> Profiles:
+    corners, first, stride = [], [], []
+    for triangle in meshes.OUTLINE_TRIANGLES:
+        start, end, _ = mean[triangle]
+        to_barycentric = np.linalg.inv(np.vstack([mean[triangle].T, np.ones(3)]))
+        outwards = quarter_turn(unit(end - start)) * recipe.stride_mm
+        count = max(1, round(float(np.linalg.norm(end - start)) / recipe.gap_mm))
+        if set(triangle) & set(landmarks.TIPS):
+            count *= TIP_EMPHASIS
+        for share in (np.arange(count) + 0.5) / count:
+            innermost = start + share * (end - start) - outwards * (recipe.samples - 1) / 2
+            corners.append(triangle)
+            first.append(to_barycentric @ [*innermost, 1])
+            stride.append(to_barycentric @ [*outwards, 0])
+    return Profiles(
+        np.array(corners), np.array(first), np.array(stride), recipe.samples, recipe.stride_mm
+    )
+
+
+def _appearance_of(example: Example, shape: ShapeModel, profiles: Profiles) -> Singles:
+    scale = abs(similarity(shape.mean, meshes.vertices(landmarks.unflipped(example.outline)))[0])
+    image, pixel = example.pyramid.with_pixels_of(profiles.stride_mm * scale)
+    mesh = meshes.vertices(example.outline) / pixel
+    return appearance(image, mesh, profiles)
+
+
+def _level(shape: ShapeModel, examples: Sequence[Example], recipe: LevelRecipe) -> Level:
+    profiles = _profiles(shape.mean, recipe)
+    seen = np.array([_appearance_of(example, shape, profiles) for example in examples], float)
+    mean = seen.mean(axis=0)
+    modes, _ = principal_components(seen - mean, recipe.appearance_modes)
+
+    # Blurring and weighting are linear, so they are folded into `descent` and cost a fit nothing.
+    blur = _blur_matrix(recipe)
+    mean_by_channel = np.repeat(np.eye(CHANNELS), len(mean) // CHANNELS, axis=1) * mean
+    variation, _ = np.linalg.qr(_filtered(np.vstack([mean_by_channel, modes]), blur).T)
+    images = _filtered(_steepest_descent_images(shape, profiles, mean, recipe.shape_modes), blur)
+    images -= images @ variation @ variation.T
+
+    prior = np.zeros(len(images))
+    prior[SIMILARITY_PARAMETERS:] = PRIOR_WEIGHT / shape.deviations[: recipe.shape_modes] ** 2
+    inverse_hessian = np.linalg.inv(images @ images.T + np.diag(prior))
+    return Level(
+        profiles,
+        mean.astype(np.float32),
+        modes.astype(np.float32),
+        descent=_filtered(inverse_hessian @ images, blur.T).astype(np.float32),
+        restraint=(inverse_hessian * prior)[:, SIMILARITY_PARAMETERS:].copy(),
+    )
+
+
+def _blur_matrix(recipe: LevelRecipe) -> Floats:
+    places = np.arange(recipe.samples - 1)
+    weights: Floats = np.exp(-0.5 * ((places[:, None] - places) / recipe.blur) ** 2)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _filtered(appearances: Floats, blur: Floats) -> Floats:
+    blurred = appearances.reshape(len(appearances), CHANNELS, -1, len(blur)) @ blur.T
+    return np.reshape(blurred * np.reshape(CHANNEL_WEIGHTS, (-1, 1, 1)), appearances.shape)
+
+
+def _steepest_descent_images(
+    shape: ShapeModel, profiles: Profiles, mean: Floats, modes: int
+) -> Floats:
+    """How the mean appearance changes with each parameter. An edge only shows motion across it."""
+    moves = motions(shape, modes)
+    outwards = unit(np.einsum("pc,pcx->px", profiles.stride, shape.mean[profiles.corners]))
+    between_samples = np.arange(profiles.samples - 1) + 0.5
+    weights = profiles.first[:, None] + between_samples[:, None] * profiles.stride[:, None]
+    across = np.einsum("psc,mpcx,px->mps", weights, moves[:, profiles.corners], outwards)
+    gradient = np.gradient(mean.reshape(CHANNELS, *across.shape[1:]), profiles.stride_mm, axis=-1)
+    images: Floats = (across[:, None] * gradient).reshape(len(moves), -1)
+    return images
