@@ -1,10 +1,23 @@
-"""The `handgate` command."""
+"""The `handgate` command: its names, options and help. The work is in the modules beside it."""
 
+import logging
+import os
+import signal
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from appliance.errors import HandgateError
+
+DEFAULT_HOME = Path("/var/lib/handgate")
+
+Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
+Rig = Annotated[Path, typer.Option(help="The rig's TOML file.")]
+PhotoSets = Annotated[
+    Path, typer.Option(envvar="HANDGATE_PHOTOS", help="The folder with outlines/ and pegboard/.")
+]
 
 app = typer.Typer(
     help="A hand-geometry door terminal.",
@@ -14,7 +27,104 @@ app = typer.Typer(
 )
 
 
+@app.command()
+def demo(
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Run at full speed, with no pictures.")
+    ] = False,
+) -> None:
+    """Enrol, accept and reject rendered hands on a simulated terminal."""
+    from appliance.cli import demo
+
+    demo.run(headless)
+
+
+@app.command()
+def init(
+    timezone: Annotated[str, typer.Option(help="An IANA zone, such as Europe/London.")],
+    home: Home = DEFAULT_HOME,
+    rig: Annotated[
+        Path | None, typer.Option(help="A rig file, in place of the reference rig.")
+    ] = None,
+) -> None:
+    """Make a new, empty terminal."""
+    from appliance.cli import homes
+
+    homes.init(home, timezone, rig)
+
+
+@app.command()
+def simulate(home: Home = DEFAULT_HOME) -> None:
+    """Run a terminal on simulated hardware, worked by lines of standard input."""
+    from appliance.cli import simulate
+
+    simulate.run(home)
+
+
+@app.command()
+def events(home: Home = DEFAULT_HOME) -> None:
+    """Print a terminal's journal, one JSON line an event."""
+    from appliance.cli import homes
+
+    homes.events(home)
+
+
+@app.command()
+def measure(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")],
+    rig: Rig,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON line an image.")] = False,
+    draw: Annotated[
+        Path | None, typer.Option(help="Draw each fit and its axes into this folder.")
+    ] = None,
+) -> None:
+    """Measure photographs of hands, in millimetres."""
+    from appliance.cli import measure
+
+    measure.run(rig, images, as_json, draw)
+
+
+@app.command()
+def score(
+    trials: Annotated[Path, typer.Argument(help="A CSV file with the columns template and probe.")],
+    rig: Rig,
+) -> None:
+    """Compare photographs; write each trial back with its distance and decision."""
+    from appliance.cli import score
+
+    score.run(rig, trials)
+
+
+@app.command()
+def replay(
+    enrol: Annotated[str, typer.Argument(help="Photographs of one hand, joined by |.")],
+    probes: Annotated[list[str], typer.Argument(metavar="PROBE...")],
+    rig: Rig,
+) -> None:
+    """Enrol photographs on a scratch terminal, then present each probe under that ID."""
+    from appliance.cli import replay
+
+    replay.run(rig, enrol, probes)
+
+
+@app.command()
+def train(
+    photos: PhotoSets,
+    out: Annotated[Path, typer.Option(help="Where to write the models.")],
+    overlays: Annotated[
+        Path | None, typer.Option(help="Draw the derived labels into this folder.")
+    ] = None,
+) -> None:
+    """Train the appearance model and the matcher, and set the threshold."""
+    from appliance.cli import train
+
+    train.run(photos, out, overlays)
+
+
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: threads only spin
+    logging.basicConfig(format="handgate: %(message)s")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that clean-up runs
     try:
         app()
     except HandgateError as error:

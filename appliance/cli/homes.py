@@ -1,0 +1,38 @@
+"""handgate init, handgate events"""
+
+import json
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from pydantic import ValidationError
+
+from appliance.cli.common import say
+from appliance.errors import HandgateError
+from appliance.files.toml import describe, read_toml
+from appliance.simulator.reference import reference_rig
+from appliance.store.home import create_home, open_home
+from appliance.terminal.settings import Settings
+from appliance.vision.rig import Rig
+
+
+def init(folder: Path, timezone: str, rig_file: Path | None) -> None:
+    try:
+        settings = Settings(timezone=timezone)
+    except ValidationError as error:
+        raise HandgateError(describe(error)) from error
+    create_home(folder, settings, read_toml(rig_file, Rig) if rig_file else reference_rig())
+    say(f"Made a terminal in {folder}. Keep a copy of master.key: no template opens without it.")
+
+
+def events(folder: Path) -> None:
+    with open_home(folder) as home:
+        zone, ids = ZoneInfo(home.settings.timezone), home.people.ids()
+        for entry in home.journal.entries():
+            line = {
+                "sequence": entry.sequence,
+                "time": entry.stamp.utc.astimezone(zone).isoformat(timespec="seconds"),
+                "clock_trusted": entry.stamp.trusted,
+                "outcome": entry.record.outcome,
+                "id": ids.get(entry.record.person or ""),
+            }
+            print(json.dumps(line | entry.record.details))

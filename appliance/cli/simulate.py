@@ -1,0 +1,100 @@
+"""handgate simulate"""
+
+import json
+import shlex
+import sys
+import threading
+from collections.abc import Iterator
+from itertools import count, cycle
+from pathlib import Path
+from queue import SimpleQueue
+
+from appliance.cli.common import read_frame, say
+from appliance.errors import HandgateError
+from appliance.simulator.bench import Bench, simulated
+from appliance.simulator.panel import SimulatedPanel
+from appliance.simulator.stage import RenderedHand, Subject
+from appliance.store.home import open_home
+from appliance.terminal.steps import MAX_ID_DIGITS
+from appliance.vision.rig import Rig
+
+USAGE = """\
+Type `enrol ID HAND...` or `visit ID HAND...`, and end with Ctrl-D.
+A HAND is the number of a rendered person, a photograph, or a folder of photographs."""
+PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+
+_poses = count()
+
+
+def run(folder: Path) -> None:
+    lines: SimpleQueue[str | None] = SimpleQueue()
+    failures = 0
+    with open_home(folder) as home, simulated(home, SimulatedPanel(narrate=say)) as bench:
+        say(USAGE)
+        # The door loop keeps turning while the user types.
+        threading.Thread(target=_read_lines, args=(lines,), daemon=True).start()
+        while True:
+            bench.daemon.step()
+            if lines.empty():
+                continue
+            if (line := lines.get()) is None:
+                break
+            try:
+                _obey(bench, shlex.split(line))
+            except (HandgateError, ValueError) as error:
+                say(f"handgate: {error}")
+                failures += 1
+    if failures:
+        raise HandgateError(f"{failures} of the lines could not be carried out")
+
+
+def _read_lines(lines: SimpleQueue[str | None]) -> None:
+    try:
+        for line in sys.stdin:
+            lines.put(line)
+    finally:
+        lines.put(None)
+
+
+def _obey(bench: Bench, words: list[str]) -> None:
+    if not words:
+        return
+    if len(words) < 3 or words[0].lower() not in ("enrol", "enroll", "visit"):
+        raise HandgateError(USAGE)
+    command, typed_id, *hands = words
+    if not (typed_id.isascii() and typed_id.isdigit() and len(typed_id) <= MAX_ID_DIGITS):
+        raise HandgateError(f"an ID is 1 to {MAX_ID_DIGITS} digits, not {typed_id!r}")
+    subjects = [subject for hand in hands for subject in _subjects(hand, bench.home.rig)]
+    if command.lower() == "visit":
+        for subject in subjects:
+            answer = bench.visit(typed_id, _posed(subject))
+            print(json.dumps({"id": typed_id, **vars(answer)}), flush=True)
+    else:
+        enrolled = bench.enrol(typed_id, map(_posed, cycle(subjects)))
+        print(json.dumps({"id": typed_id, "enrolled": enrolled}), flush=True)
+
+
+def _subjects(hand: str, rig: Rig) -> Iterator[Subject]:
+    if hand.isdecimal():
+        if rig.camera is None:
+            raise HandgateError("a rendered hand needs a rig with a [camera]; give a photograph")
+        yield RenderedHand(person=int(hand))
+        return
+    photos = [Path(hand)]
+    if photos[0].is_dir():
+        photos = sorted(
+            each for each in photos[0].iterdir() if each.suffix.lower() in PHOTO_SUFFIXES
+        )
+        if not photos:
+            raise HandgateError(f"{hand} holds no photographs")
+    for photo in photos:
+        read_frame(rig, photo)
+        yield photo
+
+
+def _posed(subject: Subject) -> Subject:
+    return (
+        subject
+        if isinstance(subject, Path)
+        else subject.model_copy(update={"placement": next(_poses)})
+    )

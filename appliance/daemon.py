@@ -1,0 +1,126 @@
+"""Wires the terminal's state machines to its hardware, vision and store."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from appliance.errors import HandgateError
+from appliance.files.models import read_matcher
+from appliance.hardware.interfaces import Hardware
+from appliance.hardware.vision_worker import VisionWorker
+from appliance.store.home import Home
+from appliance.terminal.flow import Context
+from appliance.terminal.light import LightControl
+from appliance.terminal.machine import Terminal
+from appliance.terminal.messages import (
+    Action,
+    BoardClear,
+    Enrol,
+    EnrolButton,
+    Event,
+    Fault,
+    Key,
+    Measured,
+    Record,
+    Show,
+    Tick,
+    Unlock,
+    Unmeasured,
+    Watch,
+)
+from appliance.terminal.outputs import Output, Outputs
+from appliance.vision.tracker import Sight
+
+TICK_SECONDS = 0.02
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def running(home: Home, hardware: Hardware) -> Iterator["Daemon"]:
+    """Every output is off before anything else is tried, and again however this ends."""
+    with ExitStack() as stack:
+        stack.enter_context(home.exclusively())
+        _switch_off(hardware)
+        vision = VisionWorker(home.rig, hardware.open_camera, hardware.clock.monotonic())
+        stack.enter_context(closing(vision))
+        stack.callback(_switch_off, hardware)
+        yield Daemon(home, hardware, vision)
+
+
+class Daemon:
+    def __init__(self, home: Home, hardware: Hardware, vision: VisionWorker) -> None:
+        self.vision = vision
+        self._home, self._hardware = home, hardware
+        self._now = hardware.clock.monotonic
+        people = home.people
+        context = Context(home.settings.visit, read_matcher(), people.uuid_of, people.template_of)
+        self._terminal = Terminal(context)
+        self._light = LightControl(home.settings.light.level, home.rig.board_level)
+        self._outputs = Outputs(home.settings.door)
+        self._levels = dict.fromkeys(Output, False)
+
+    def step(self) -> None:
+        """One turn of the door loop. It waits one tick at most."""
+        self.vision.wait(TICK_SECONDS)
+        for event in self._events():
+            self._handle(event)
+        for output, on in self._outputs.levels(self._now()).items():
+            if on != self._levels[output]:
+                self._hardware.pins.write(output, on)
+                self._levels[output] = on
+
+    def _events(self) -> Iterator[Event]:
+        yield Tick()
+        if self._hardware.pins.enrol_pressed():
+            yield EnrolButton()
+        yield from map(Key, self._hardware.keypad.keys())
+        match self.vision.poll(self._now()):
+            case Fault() as fault:
+                yield fault
+            case Sight() as sight:
+                self._hold_brightness(sight)
+                if sight.snapshots:
+                    yield Measured(sight.snapshots)
+                elif sight.reason:
+                    yield Unmeasured(sight.reason)
+                elif not sight.occupied:
+                    yield BoardClear()
+
+    def _hold_brightness(self, sight: Sight) -> None:
+        if self._light.adjust(sight.board_level, sight.time, self._now()):
+            self._hardware.light.set_level(self._light.level)
+            self.vision.light_changed(self._now())
+
+    def _handle(self, event: Event) -> None:
+        if isinstance(event, Fault):
+            log.error("%s", event.cause)
+        try:
+            for action in self._terminal.handle(event, self._now()):
+                self._perform(action)
+        except HandgateError as error:
+            if isinstance(event, Fault):
+                log.error("that could not be journalled: %s", error)
+            else:
+                self._handle(Fault(str(error)))
+
+    def _perform(self, action: Action) -> None:
+        match action:
+            case Show(prompt, detail):
+                self._outputs.signal(prompt, self._now())
+                self._hardware.display.show(prompt.value, detail)
+            case Watch():
+                self._hardware.light.set_level(0 if action is Watch.NOTHING else self._light.level)
+                self.vision.watch(action, self._now())
+            case Record():
+                self._home.journal.append(action, self._hardware.clock.stamp())
+            case Enrol(typed_id, template):
+                self._home.people.enrol(typed_id, template, self._hardware.clock.stamp())
+            case Unlock():
+                self._outputs.unlock(self._now())
+
+
+def _switch_off(hardware: Hardware) -> None:
+    for output in Output:
+        hardware.pins.write(output, False)
+    hardware.light.set_level(0)

@@ -1,0 +1,1 @@
+"""The small interfaces through which the daemon touches the world."""

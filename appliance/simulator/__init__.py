@@ -1,0 +1,1 @@
+"""The hardware interfaces over a rendered board or replayed photographs."""

@@ -1,0 +1,78 @@
+"""A camera over the simulated stage: it renders hands, or shows photographs."""
+
+import time
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from appliance.files.photos import read_photo
+from appliance.simulator.hands import Hand, Pose
+from appliance.simulator.scene import Conditions, expose, render
+from appliance.simulator.stage import RenderedHand, Stage, StageFile
+from appliance.vision.arrays import Grey, Singles
+from appliance.vision.empty_board import guess_empty_board
+from appliance.vision.rig import Rig
+from appliance.vision.tracker import Frame
+
+FRAME_SECONDS = 1 / 30
+TRAVEL_SECONDS = 0.3
+TRAVEL_MM, TRAVEL_HEIGHT_MM, SHAKE_MM = 200.0, 40.0, 4.0
+DAYLIGHT, LAMP = 0.05, 1.4  # exposure with the lamp off, and what the lamp adds at full level
+BLANK_PHOTO = np.full((480, 640), 128, np.uint8)
+
+
+class SimulatedCamera:
+    def __init__(self, stage: StageFile, rig: Rig, conditions: Conditions) -> None:
+        self._stage, self._rig, self._conditions = stage, rig, conditions
+        self._shrink = 1 << max(0, round(np.log2(rig.pixels_per_mm)))
+        self._random = np.random.default_rng(0)
+        self._due = 0.0
+        self._light = lru_cache(maxsize=4)(self._render)
+        self._photo = lru_cache(maxsize=2)(self._load)
+        if rig.camera:
+            self._light(None, Pose(), self._shrink)  # compiles the renderer
+
+    def capture(self, after: float) -> Frame:
+        time.sleep(max(0.0, max(self._due, after) - time.monotonic()))
+        now = time.monotonic()
+        self._due = now + FRAME_SECONDS
+        stage = self._stage.read()
+        if isinstance(stage.subject, Path) or self._rig.camera is None:
+            full, preview = self._photo(stage.subject, stage.placed)
+            return Frame(now, preview, self._shrink, lambda: full)
+        person, pose = self._posed(stage, now)
+
+        def picture(shrink: int) -> Grey:
+            gain, noise = DAYLIGHT + LAMP * stage.light, self._conditions.noise / shrink
+            return expose(self._light(person, pose, shrink), gain, noise, self._random)
+
+        return Frame(now, picture(self._shrink), self._shrink, lambda: picture(1))
+
+    def _posed(self, stage: Stage, now: float) -> tuple[int | None, Pose]:
+        hand, travelled = stage.subject, min((now - stage.since) / TRAVEL_SECONDS, 1.0)
+        away = (1 - travelled if stage.placed else travelled) ** 2
+        if not isinstance(hand, RenderedHand) or away >= 1:
+            return None, Pose()
+        rest = hand.pose()
+        shift = np.add(rest.shift, (away * TRAVEL_MM, 0))
+        if hand.shaking:
+            shift += self._random.uniform(-SHAKE_MM, SHAKE_MM, 2)
+        lift = away * TRAVEL_HEIGHT_MM
+        return hand.person, replace(rest, shift=tuple(shift), lift=lift)
+
+    def _render(self, person: int | None, pose: Pose, shrink: int) -> Singles:
+        hand = None if person is None else Hand.of_person(person)
+        return render(self._rig, self._conditions, hand, pose, shrink)
+
+    def _load(self, path: Path | None, placed: bool) -> tuple[Grey, Grey]:
+        """No set has a photograph of its empty board, so a lifted hand leaves a guess at it."""
+        full = read_photo(path) if path else BLANK_PHOTO
+        if not placed:
+            full = guess_empty_board(full).clip(0, 255).astype(np.uint8)
+        height, width = (side // self._shrink for side in full.shape)
+        whole = full[: height * self._shrink, : width * self._shrink]
+        preview = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+        return full, np.asarray(preview, np.uint8)

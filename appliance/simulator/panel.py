@@ -1,0 +1,51 @@
+"""Simulated pins, keypad and display."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from appliance.terminal.outputs import Output
+
+
+@dataclass
+class SimulatedPanel:
+    """Like a Pi's pins, it keeps its levels when the program that drove them has gone."""
+
+    narrate: Callable[[str], None] = lambda _: None
+    levels: dict[Output, bool] = field(default_factory=lambda: dict.fromkeys(Output, False))
+    pulses: dict[Output, int] = field(default_factory=lambda: dict.fromkeys(Output, 0))
+    screen: tuple[str, str] = ("", "")
+    _keys: str = ""
+    _enrol: bool = False
+
+    def press(self, keys: str) -> None:
+        self.narrate(f"keypad   {keys}")
+        self._keys += keys
+
+    def press_enrol(self) -> None:
+        self.narrate("button   enrol")
+        self._enrol = True
+
+    def keys(self) -> str:
+        keys, self._keys = self._keys, ""
+        return keys
+
+    def enrol_pressed(self) -> bool:
+        pressed, self._enrol = self._enrol, False
+        return pressed
+
+    def write(self, output: Output, on: bool) -> None:
+        if on == self.levels[output]:
+            return
+        self.levels[output] = on
+        self.pulses[output] += on
+        if output is Output.RELAY:
+            self.narrate(
+                "relay    ON: the door is unlocked" if on else "relay    off: the door is locked"
+            )
+        elif on and output in (Output.GREEN, Output.RED):
+            self.narrate(f"LED      {output}")
+
+    def show(self, headline: str, detail: str) -> None:
+        if (headline, detail) != self.screen:
+            self.screen = (headline, detail)
+            self.narrate(f"display  {headline}: {detail}" if detail else f"display  {headline}")

@@ -1,0 +1,97 @@
+"""The reference rig with a hand on it, as light and then as a camera's picture."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from appliance.simulator import raycast, reference
+from appliance.simulator.hands import Hand, Pose
+from appliance.vision.arrays import Floats, Grey, Singles
+from appliance.vision.profile import GAMMA
+from appliance.vision.rig import Box, Rig
+from appliance.vision.view import View
+
+LIGHT_BOARD, DARK_BOARD = 0.8, 0.015  # the share of light reflected
+HOUSING, PEG = 0.03, 0.25
+USUAL_GAIN = 0.85
+PENUMBRA_MM = 2.0
+
+
+@dataclass(frozen=True)
+class Conditions:
+    board: float = LIGHT_BOARD
+    lamp: tuple[float, float, float] = (20.0, -25.0, 400.0)
+    shadow: float = 0.35  # the share of light that a shadow takes
+    blur_px: float = 0.7
+    noise: float = 2.0  # grey levels
+
+
+def render(
+    rig: Rig, conditions: Conditions, hand: Hand | None, pose: Pose, shrink: int = 1
+) -> Singles:
+    """The light that reaches each pixel, in a frame `shrink` times smaller than the camera's."""
+    assert rig.camera
+    spheres, reflectances = _solids(hand, pose)
+    lamp = np.array(conditions.lamp)
+    width, height = rig.camera.size
+    frame = np.full((height // shrink, width // shrink), HOUSING, np.float32)
+
+    board, view = _window(frame, rig.top_view, rig.camera.board_box, shrink)
+    board[:] = conditions.board * _lighting(board.shape, view, spheres, conditions)
+    raycast.draw(board, view, spheres, reflectances, lamp)
+    if rig.mirror and rig.side_view:
+        mirror, view = _window(frame, rig.side_view, rig.mirror.box, shrink)
+        horizon = view.project((0, reference.BOARD[1], 0))[1]
+        is_board = np.arange(len(mirror))[:, None] > horizon
+        mirror[:] = conditions.board * np.where(is_board, 1 - conditions.shadow, 0.85)
+        raycast.draw(mirror, view, spheres, reflectances, lamp)
+    return np.asarray(cv2.GaussianBlur(frame, (0, 0), conditions.blur_px / shrink), np.float32)
+
+
+def expose(light: Singles, gain: float, noise: float, random: np.random.Generator) -> Grey:
+    greys = 255 * cv2.pow(light * np.float32(gain), 1 / GAMMA)
+    greys = greys + noise * random.standard_normal(light.shape, np.float32)
+    return np.asarray(greys.round().clip(0, 255), np.uint8)
+
+
+def photograph(hand: Hand | None, pose: Pose, conditions: Conditions, seed: int = 0) -> Grey:
+    """One well-exposed, full-size frame of the reference rig."""
+    light = render(reference.reference_rig(), conditions, hand, pose)
+    return expose(light, USUAL_GAIN, conditions.noise, np.random.default_rng(seed))
+
+
+def _solids(hand: Hand | None, pose: Pose) -> tuple[Floats, Floats]:
+    radius = reference.PEG_DIAMETER / 2
+    heights = np.linspace(radius, reference.PEG_HEIGHT - radius, 8)
+    pegs = np.array([(x, y, z, radius) for x, y in reference.PEGS for z in heights])
+    if hand is None:
+        return pegs, np.full(len(pegs), PEG)
+    flesh = hand.solid(pose)
+    return np.vstack([pegs, flesh]), np.repeat((PEG, hand.skin), (len(pegs), len(flesh)))
+
+
+def _window(frame: Singles, view: View, box: Box, shrink: int) -> tuple[Singles, View]:
+    """The part of the frame in a box, and the view that has its pixels."""
+    left, top, right, bottom = (side // shrink for side in box)
+    centre = (1 / shrink - 1) / 2
+    crop = np.array([[1 / shrink, 0, centre - left], [0, 1 / shrink, centre - top], [0, 0, 1]])
+    return frame[top:bottom, left:right], View(crop @ view.projection)
+
+
+def _lighting(
+    shape: tuple[int, ...], view: View, spheres: Floats, conditions: Conditions
+) -> Floats:
+    """The board's share of the lamp: less towards its corners, and in shadow."""
+    lamp = np.array(conditions.lamp)
+    growth = lamp[2] / (lamp[2] - spheres[:, 2:3])
+    centres = view.project(lamp + growth * (spheres[:, :3] - lamp))
+    per_mm = float(np.ptp(view.project([(0, 0, 0), (1, 0, 0)])[:, 0]))
+    shadow = np.zeros(shape, np.float32)
+    for (x, y), radius in zip(centres, per_mm * growth[:, 0] * spheres[:, 3], strict=True):
+        cv2.circle(shadow, (round(x), round(y)), round(radius), conditions.shadow, cv2.FILLED)
+    lit = 1 - cv2.GaussianBlur(shadow, (0, 0), PENUMBRA_MM * per_mm)
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    x, y = view.project((lamp[0], lamp[1], 0))
+    off_axis = ((columns - x) ** 2 + (rows - y) ** 2) / (per_mm * lamp[2]) ** 2
+    return np.asarray(lit * (1 + off_axis) ** -1.5)

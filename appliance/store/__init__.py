@@ -1,0 +1,1 @@
+"""A terminal's home folder: its settings, people, templates and journal."""

@@ -1,0 +1,81 @@
+"""The folder that holds one terminal."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from appliance.errors import HandgateError
+from appliance.files.text import read_bytes
+from appliance.files.toml import read_toml, toml_text
+from appliance.store.database import Database
+from appliance.store.journal import Journal
+from appliance.store.people import People
+from appliance.store.vault import KEY_BYTES, Vault
+from appliance.terminal.settings import Settings
+from appliance.vision.rig import Rig
+
+CONFIG, RIG, KEY, DATABASE = "config.toml", "rig.toml", "master.key", "handgate.db"
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+    settings: Settings
+    rig: Rig
+    people: People
+    journal: Journal
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Two daemons would fight over one relay."""
+        with (self.folder / KEY).open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise HandgateError(f"a terminal is already running in {self.folder}") from error
+            yield
+
+
+def create_home(folder: Path, settings: Settings, rig: Rig) -> None:
+    contents = {
+        KEY: os.urandom(KEY_BYTES),
+        DATABASE: b"",
+        RIG: toml_text(rig).encode(),
+        CONFIG: toml_text(settings).encode(),
+    }
+    try:
+        for name in contents:
+            if (folder / name).exists():
+                raise HandgateError(
+                    f"{folder} already holds a terminal's {name}; nothing was changed"
+                )
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name, content in contents.items():
+            _write_new(folder / name, content)
+    except OSError as error:
+        raise HandgateError(f"cannot make a terminal in {folder}: {error.strerror}") from error
+    Database(folder / DATABASE).close()  # SQLite syncs the folder too
+
+
+@contextmanager
+def open_home(folder: Path) -> Iterator[Home]:
+    if not os.path.exists(folder / DATABASE):  # noqa: PTH110 - Path.exists raises if it may not look
+        raise HandgateError(f"no terminal can be read in {folder}: make one with `handgate init`")
+    if (folder / DATABASE).stat().st_size == 0:  # SQLite would take it for a new one
+        raise HandgateError(f"{folder / DATABASE} is empty: its people and events are gone")
+    settings, rig = read_toml(folder / CONFIG, Settings), read_toml(folder / RIG, Rig)
+    key = read_bytes(folder / KEY, 1 << 20)
+    if len(key) != KEY_BYTES:
+        raise HandgateError(f"{folder / KEY} is damaged: it has {len(key)} bytes, not {KEY_BYTES}")
+    with closing(Database(folder / DATABASE)) as database:
+        yield Home(folder, settings, rig, People(database, Vault(key)), Journal(database))
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

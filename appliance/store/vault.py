@@ -1,0 +1,46 @@
+"""Encrypts each template under a key of its own, and that key under the terminal's."""
+
+import json
+import os
+
+import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
+
+from appliance.errors import HandgateError
+from appliance.matching.template import Template
+from appliance.vision import scheme
+
+KEY_BYTES, NONCE_BYTES = 32, 12
+
+
+class Vault:
+    def __init__(self, master_key: bytes) -> None:
+        self._master_key = master_key
+
+    def seal(self, template: Template, person: str) -> tuple[bytes, bytes]:
+        """The wrapped key and the sealed template. It opens only as this person's."""
+        named = zip(scheme.NAMES, template.millimetres.tolist(), strict=True)
+        plain = {
+            "scheme": scheme.VERSION,
+            "placements": template.placements,
+            "millimetres": {name: value for name, value in named if not np.isnan(value)},
+        }
+        key, nonce = os.urandom(KEY_BYTES), os.urandom(NONCE_BYTES)
+        sealed = AESGCM(key).encrypt(nonce, json.dumps(plain).encode(), person.encode())
+        return aes_key_wrap(self._master_key, key), nonce + sealed
+
+    def unseal(self, wrapped_key: bytes, sealed: bytes, person: str) -> Template:
+        try:
+            cipher = AESGCM(aes_key_unwrap(self._master_key, wrapped_key))
+            text = cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], person.encode())
+        except (InvalidTag, InvalidUnwrap, ValueError) as error:
+            raise HandgateError(
+                f"the template of person {person} is damaged, or is not from this terminal's key"
+            ) from error
+        plain = json.loads(text)
+        if plain["scheme"] != scheme.VERSION:
+            raise HandgateError(f"the template of person {person} is from a newer Handgate")
+        millimetres = [plain["millimetres"].get(name, np.nan) for name in scheme.NAMES]
+        return Template(np.array(millimetres), plain["placements"])

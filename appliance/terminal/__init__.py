@@ -1,0 +1,1 @@
+"""What the terminal does, as state machines: (event, time) -> actions. No I/O."""

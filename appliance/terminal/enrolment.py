@@ -1,0 +1,49 @@
+"""An ID, then five placements that agree, with the hand lifted between them."""
+
+from appliance.matching.template import Template
+from appliance.terminal.flow import Context, Flow, Wait
+from appliance.terminal.messages import ENTER, Enrol, Key, Outcome, Record, Show
+from appliance.terminal.prompts import Prompt
+from appliance.terminal.steps import await_lift, read_id, take_placement
+from appliance.vision.arrays import Floats
+
+PLACEMENTS = 5
+SPARE_PLACEMENTS = 5
+
+
+def enrolment(context: Context) -> Flow[Show | None]:
+    typed = yield from read_id(context, Prompt.NEW_ID)
+    if typed is None:
+        return None
+    person = context.uuid_of(typed)
+    if person:
+        yield Show(Prompt.REPLACE, typed)
+        if (yield Wait((Key,), context.settings.key_seconds)) != Key(ENTER):
+            return None
+    result = yield from _template(context, person)
+    if isinstance(result, str):
+        yield Record(Outcome.NOT_ENROLLED, person, {"reason": result})
+        return Show(Prompt.NOT_ENROLLED, result)
+    yield Enrol(typed, result)
+    return Show(Prompt.ENROLLED, typed)
+
+
+def _template(context: Context, person: str | None) -> Flow[Template | str]:
+    """The template, or why there is none."""
+    placements: list[Floats] = []
+    for spare in range(PLACEMENTS + SPARE_PLACEMENTS - 1, -1, -1):
+        count = f"{len(placements) + 1} of {PLACEMENTS}"
+        placement = yield from take_placement(context, person, count)
+        if placement is None:
+            return "The hand could not be read"
+        placements.append(placement.millimetres)
+        remark = placement.advice
+        if len(placements) == PLACEMENTS:
+            odd = context.matcher.odd_one_out(placements)
+            if odd is None:
+                return Template.of(placements)
+            del placements[odd]
+            remark = "One placement differed: once more"
+        if spare and not (yield from await_lift(context, Show(Prompt.LIFT, remark))):
+            return "The hand was not lifted"
+    return "The placements did not agree"

@@ -1,0 +1,30 @@
+"""How a dialogue is written: a generator that yields actions, and waits for events."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from appliance.matching.matcher import Matcher
+from appliance.matching.template import Template
+from appliance.terminal.messages import Action, Event
+from appliance.terminal.settings import VisitSettings
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Yields the next event of these kinds, or None once the time is up."""
+
+    kinds: tuple[type[Event], ...]
+    seconds: float
+
+
+Result = TypeVar("Result")
+Flow: TypeAlias = Generator[Action | Wait, Event | None, Result]
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: VisitSettings
+    matcher: Matcher
+    uuid_of: Callable[[str], str | None]  # whoever has this ID
+    template_of: Callable[[str], Template | None]  # by UUID

@@ -1,0 +1,97 @@
+"""The events that reach the terminal, and the actions with which it answers."""
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+
+from appliance.matching.template import Template
+from appliance.terminal.prompts import Prompt
+from appliance.vision.reading import Reading, Reason
+
+ENTER, CANCEL = "#", "*"
+KEYS = "0123456789" + ENTER + CANCEL
+
+
+@dataclass(frozen=True)
+class Key:
+    key: str
+
+
+@dataclass(frozen=True)
+class EnrolButton:
+    pass
+
+
+@dataclass(frozen=True)
+class BoardClear:
+    pass
+
+
+@dataclass(frozen=True)
+class Measured:
+    snapshots: tuple[Reading, ...]
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Fault:
+    cause: str
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Time has passed."""
+
+
+Event = Key | EnrolButton | BoardClear | Measured | Unmeasured | Fault | Tick
+
+
+class Watch(Enum):
+    """What the camera is wanted for. The light is on unless that is nothing."""
+
+    NOTHING = auto()
+    BOARD = auto()
+    HAND = auto()
+
+
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    PLACE_AGAIN = "place again"
+    TIMED_OUT = "timed out"
+    ENROLLED = "enrolled"
+    NOT_ENROLLED = "not enrolled"
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class Show:
+    prompt: Prompt
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    outcome: Outcome
+    person: str | None = None  # a UUID
+    details: dict[str, str | float | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Enrol:
+    """Stores the template and journals that, together."""
+
+    id: str
+    template: Template
+
+
+@dataclass(frozen=True)
+class Unlock:
+    pass
+
+
+# Carried out in order. If one fails, those after it must be dropped.
+Action = Show | Watch | Record | Enrol | Unlock

@@ -1,0 +1,36 @@
+"""Everything that the terminal says."""
+
+from enum import Enum
+
+from appliance.vision.reading import Hint, Reason
+
+
+class Prompt(Enum):
+    READY = "Enter your ID, then #"
+    TYPING = "ID"
+    PLACE = "Place your hand"
+    LIFT = "Lift your hand"
+    PLACE_AGAIN = "Place again"
+    ACCEPTED = "Welcome"
+    REJECTED = "Not recognised"
+    GAVE_UP = "Could not read your hand"
+    NEW_ID = "New ID, then #"
+    REPLACE = "ID in use: # replaces, * keeps"
+    ENROLLED = "Enrolled"
+    NOT_ENROLLED = "Not enrolled"
+    FAULT = "Out of order"
+
+
+ADVICE: dict[Reason | Hint, str] = {
+    Reason.NO_HAND: "Lay your hand flat, fingers apart",
+    Reason.FINGERTIPS_HIDDEN: "Straighten and uncover every finger",
+    Reason.OUT_OF_FRAME: "Keep your fingertips on the board",
+    Reason.MOVING: "Hold still",
+    Reason.BLURRED: "Hold still, or wipe the lens",
+    Reason.TOO_DARK: "Too dark: check the light",
+    Reason.TOO_BRIGHT: "Too bright: shade the board",
+    Reason.WRONG_SIZE: "Rest your bare hand on the board",
+    Reason.TOO_FEW_MEASUREMENTS: "Spread your fingers; pull back your sleeve",
+    Hint.FINGERS_TOUCHING: "Next time, spread your fingers",
+    Hint.OFF_PEG: "Next time, touch every peg",
+}

@@ -1,0 +1,40 @@
+"""config.toml: every setting, its default and its bounds."""
+
+import difflib
+import zoneinfo
+from typing import Annotated
+
+from pydantic import Field, StrictFloat, StrictInt, field_validator
+
+from appliance.vision.rig import Table
+
+
+class DoorSettings(Table):
+    unlock_seconds: Annotated[StrictFloat, Field(ge=0.1, le=60)] = 4.0
+
+
+class VisitSettings(Table):
+    key_seconds: Annotated[StrictFloat, Field(ge=1, le=60)] = 10.0
+    hand_seconds: Annotated[StrictFloat, Field(ge=5, le=60)] = 15.0
+    place_again_limit: Annotated[StrictInt, Field(ge=1, le=5)] = 3
+
+
+class LightSettings(Table):
+    level: Annotated[StrictFloat, Field(ge=0.05, le=1)] = 0.6
+
+
+class Settings(Table):
+    timezone: str
+    door: DoorSettings = DoorSettings()
+    visit: VisitSettings = VisitSettings()
+    light: LightSettings = LightSettings()
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_known_zone(cls, name: str) -> str:
+        zones = {zone.lower(): zone for zone in zoneinfo.available_timezones()}
+        if name.lower() in zones:
+            return zones[name.lower()]
+        near = difflib.get_close_matches(name.lower(), zones, n=1, cutoff=0.5)
+        example = zones[near[0]] if near else "Europe/London"
+        raise ValueError(f"{name!r} is not an IANA time zone, such as {example}")
