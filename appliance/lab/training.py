@@ -22,6 +22,7 @@ from appliance.vision.reader import HandReader
 FALSE_ACCEPT_TARGET = 0.001
 FOLDS = 4
 THRESHOLD_SHUFFLES = 3  # each pairs different strangers
+TEMPLATE_SIZES = (1, None)  # one photograph, and all of them: the target holds for both
 LABELLED_WEIGHT = 3  # they are few, and the only hands with fingers closed or a hard shadow
 
 
@@ -59,9 +60,9 @@ def train(corpus: Corpus) -> tuple[Aam, Matcher]:
     return aam, replace(train_matcher(samples), threshold=_threshold(samples))
 
 
-def cross_validate(corpus: Corpus) -> Iterator[HeldOut]:
+def cross_validate(corpus: Corpus, seed: int = 0) -> Iterator[HeldOut]:
     """Repeats the whole of training, threshold included, without each fold's people."""
-    for people in _folds({photo.person for photo in corpus.visits}, seed=0):
+    for people in _folds({photo.person for photo in corpus.visits}, seed):
         tested = [photo for photo in corpus.visits if photo.person in people]
         others = [photo for photo in corpus.visits if photo.person not in people]
         aam, matcher = train(replace(corpus, visits=others))
@@ -80,12 +81,14 @@ def measure_all(aam: Aam, photos: Sequence[Photo]) -> list[Sample]:
 
 def _threshold(samples: Sequence[Sample]) -> float:
     """From strangers whom the weights being tried were not fitted on."""
-    scores = []
+    scores: dict[int | None, list[Scores]] = {size: [] for size in TEMPLATE_SIZES}
     for seed in range(THRESHOLD_SHUFFLES):
         for people in _folds({sample.person for sample in samples}, seed):
             matcher = train_matcher([each for each in samples if each.person not in people])
-            scores.append(Scores.of(matcher, [each for each in samples if each.person in people]))
-    return Scores.pooled(scores).threshold_for(FALSE_ACCEPT_TARGET)
+            tested = [each for each in samples if each.person in people]
+            for size, parts in scores.items():
+                parts.append(Scores.of(matcher, tested, size))
+    return min(Scores.pooled(parts).threshold_for(FALSE_ACCEPT_TARGET) for parts in scores.values())
 
 
 def _folds(people: set[str], seed: int) -> list[set[str]]:

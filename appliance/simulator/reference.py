@@ -11,9 +11,8 @@ from appliance.vision.rig import Camera, Mirror, Rig
 
 BOARD = (-150.0, -150.0, 150.0, 90.0)  # least x and y, greatest x and y
 CAMERA_HEIGHT = 400.0
-MIRROR_EYE_HEIGHT = (
-    24.0  # of the reflected camera: level with a hand's back, so depth hardly matters
-)
+# Of the reflected camera. Between a finger's top and a palm's, depth hardly changes either.
+MIRROR_EYE_HEIGHT = 21.0
 PEGS = np.array([(-4.0, -64.0), (-58.0, -27.0), (-32.0, 3.0), (-62.0, 9.0), (-37.0, 33.0)])
 PEG_DIAMETER, PEG_HEIGHT = 5.0, 10.0
 

@@ -1,6 +1,6 @@
 """Lays measurement axes on a fitted digit, and finds the edges along them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from appliance.vision.rig import Rig
 SURVEY = np.linspace(0.1, 0.7, 9)  # of the length, from the tip
 SURVEY_SEARCH_MM, SIDE_SEARCH_MM, TIP_SEARCH_MM = 3.0, 1.5, 6.0
 SIDE_GROUND_MM = (1.25, 4.0)  # beside a digit that touches the next, and beside a free one
-TIP_GROUND_MM = 7.0
+TIP_GROUND_MM, CORNER_GROUND_MM = 7.0, 4.0
 STRAY_MM = 0.3  # a survey point this far from the centre line counts half
+_STATIONS = np.array(scheme.STATIONS) / 100
 _SIDES = np.array([-1.0, 1.0])
 
 
@@ -46,57 +47,78 @@ class _CentreLine:
         return unit(self.across - np.outer(self.bend[1] + 2 * self.bend[2] * depths, self.along))
 
 
-def trace_digit(name: str, outline: Points, finder: EdgeFinder, rig: Rig) -> Digit:
-    """Surveys the sides to find the digit's own centre line, then measures square to that."""
-    rungs = landmarks.rungs(outline, name)
-    root, tip = rungs[-1].mean(axis=0), outline[landmarks.TIP[name]]
-    length = float(np.linalg.norm(root - tip))
-    along = (root - tip) / length
-    across = quarter_turn(along)
-    across *= np.sign(across @ (rungs[2, 1] - rungs[2, 0]))
-    neighbours = _neighbours(name, outline)
+class _Tracer:
+    """One digit as the model fitted it, and the searches that start from there."""
 
-    def fitted_offsets(shares: Floats) -> Floats:
-        sides = np.concatenate([np.zeros((2, 1, 2)), rungs.swapaxes(0, 1) - tip], axis=1)
-        return np.array([np.interp(shares * length, s @ along, s @ across) for s in sides]).T
+    def __init__(self, name: str, outline: Points, finder: EdgeFinder, rig: Rig) -> None:
+        self._finder, self._rig = finder, rig
+        self._neighbours = _neighbours(name, outline)
+        rungs, tip = landmarks.rungs(outline, name), outline[landmarks.TIP[name]]
+        self.root = rungs[-1].mean(axis=0)
+        self.length = float(np.linalg.norm(self.root - tip))
+        along = (self.root - tip) / self.length
+        across = quarter_turn(along) * np.sign(quarter_turn(along) @ (rungs[2, 1] - rungs[2, 0]))
+        self._axis = _CentreLine(tip, along, across, np.zeros(3))
+        self._flanks = np.concatenate([np.zeros((2, 1, 2)), rungs.swapaxes(0, 1) - tip], axis=1)
 
-    def find_sides(
-        line: _CentreLine, depths: Floats, offsets: Floats, search_mm: float
+    def survey(self) -> tuple[_CentreLine, Floats]:
+        """The digit's own centre line, and the width to expect at each station."""
+        depths, fitted = SURVEY * self.length, self._fitted_offsets(SURVEY)
+        edges, _, _ = self.sides(self._axis, depths, fitted, SURVEY_SEARCH_MM)
+        found = (edges.points - self._axis.tip) @ self._axis.across
+        bend = _robust_parabola(depths, found.mean(axis=1), STRAY_MM * self._rig.pixels_per_mm)
+        widths = np.diff(self._fitted_offsets(_STATIONS)) + np.median(np.diff(found - fitted))
+        return replace(self._axis, bend=bend), widths
+
+    def sides(
+        self, line: _CentreLine, depths: Floats, offsets: Floats, search_mm: float
     ) -> tuple[Edges, Floats, Floats]:
-        normals = line.normal(depths)[:, None]
+        """The edges, how far each strayed, and its gap to the next digit."""
+        normals, per_mm = line.normal(depths)[:, None], self._rig.pixels_per_mm
         expected = line.at(depths)[:, None] + offsets[..., None] * normals
-        gaps = _gaps(expected, neighbours) / rig.pixels_per_mm
-        ground = np.clip(0.7 * np.minimum(gaps, rig.clearance_mm(expected)), *SIDE_GROUND_MM)
-        edges = finder.find(expected, _SIDES[:, None] * normals, ground, search_mm)
-        return edges, np.linalg.norm(edges.points - expected, axis=-1) / rig.pixels_per_mm, gaps
+        gaps = _gaps(expected, self._neighbours) / per_mm
+        ground = np.clip(0.7 * np.minimum(gaps, self._rig.clearance_mm(expected)), *SIDE_GROUND_MM)
+        past_the_tip = depths > depths[0]
+        edges = self._finder.find(
+            expected, _SIDES[:, None] * normals, ground, search_mm, past_the_tip
+        )
+        return edges, np.linalg.norm(edges.points - expected, axis=-1) / per_mm, gaps
 
-    straight, fitted = _CentreLine(tip, along, across, np.zeros(3)), fitted_offsets(SURVEY)
-    survey, _, _ = find_sides(straight, SURVEY * length, fitted, SURVEY_SEARCH_MM)
-    surveyed = (survey.points - tip) @ across
-    bend = _robust_parabola(SURVEY * length, surveyed.mean(axis=1), STRAY_MM * rig.pixels_per_mm)
-    line = _CentreLine(tip, along, across, bend)
+    def _fitted_offsets(self, shares: Floats) -> Floats:
+        depths, axis = shares * self.length, self._axis
+        return np.array(
+            [np.interp(depths, f @ axis.along, f @ axis.across) for f in self._flanks]
+        ).T
 
-    end, near_end = line.at(np.array([0, 0.2 * length]))
+
+def trace_digit(name: str, outline: Points, finder: EdgeFinder, rig: Rig) -> Digit:
+    """Finds the digit's own centre line and tip, then measures square to that line."""
+    tracer = _Tracer(name, outline, finder, rig)
+    line, widths = tracer.survey()
+
+    end, near_end = line.at(np.array([0, 0.2 * tracer.length]))
     forwards = unit(end - near_end)
-    ahead = np.tile(forwards, (1, 2, 1))
-    true_tip = finder.find(np.tile(end, (1, 2, 1)), ahead, TIP_GROUND_MM, TIP_SEARCH_MM)
-    apex = true_tip.points[0, 0]
-    tip_depth = (apex - tip) @ along
+    twice = (1, 2, 1)
+    tip = finder.find(np.tile(end, twice), np.tile(forwards, twice), TIP_GROUND_MM, TIP_SEARCH_MM)
+    apex = tip.points[0, 0]
 
-    stations = np.array(scheme.STATIONS) / 100
-    widths = np.diff(fitted_offsets(stations)) + np.median(np.diff(surveyed - fitted))
-    depths = tip_depth + stations * (length - tip_depth)
-    sides, strays, gaps = find_sides(line, depths, widths / 2 * _SIDES, SIDE_SEARCH_MM)
-
-    # A round tip meets both of its diagonals one radius from its centre; a cut one, further out.
+    tip_depth = (apex - line.tip) @ line.along
+    depths = tip_depth + _STATIONS * (tracer.length - tip_depth)
+    sides, strays, gaps = tracer.sides(line, depths, widths / 2 * _SIDES, SIDE_SEARCH_MM)
     radius = np.linalg.norm(np.diff(sides.points[:3], axis=1), axis=-1).mean() / 2
+    return Digit(tracer.root, tip, *_corners(finder, apex, forwards, radius), sides, strays, gaps)
+
+
+def _corners(
+    finder: EdgeFinder, apex: Points, forwards: Points, radius: float
+) -> tuple[Edges, float]:
+    """A round tip meets its two diagonals one radius from its centre; a cut one, further out."""
     centre = apex - radius * forwards
     diagonals = unit(forwards + np.outer(_SIDES, quarter_turn(forwards)))[None]
     corners = finder.find(
-        centre + radius * diagonals, diagonals, SIDE_GROUND_MM[1], SURVEY_SEARCH_MM
+        centre + 1.2 * radius * diagonals, diagonals, CORNER_GROUND_MM, SURVEY_SEARCH_MM
     )
-    squareness = float(np.linalg.norm(corners.points - centre, axis=-1).mean() / radius)
-    return Digit(root, true_tip, corners, squareness, sides, strays, gaps)
+    return corners, float(np.linalg.norm(corners.points - centre, axis=-1).mean() / radius)
 
 
 def _powers(depths: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from appliance.vision.arrays import Floats, Grey, Indices, Points
 from appliance.vision.kernel import kernel
@@ -12,7 +13,7 @@ from appliance.vision.sampling import Pyramid, bilinear
 STEP_MM = 0.25
 SKIN = 20  # steps into the hand that a profile reads; skin further in says nothing of the edge
 RAMP = 4  # steps over which an edge may be spread
-PARALLEL_LINES = 5  # averaged into one profile
+CURVED_LINES, STRAIGHT_LINES = 5, 11  # parallel lines averaged into one profile
 LINE_GAP_MM = 0.35
 
 
@@ -29,11 +30,17 @@ class EdgeFinder:
         self._step = STEP_MM * pixels_per_mm
 
     def find(
-        self, expected: Points, outwards: Points, ground_mm: Floats | float, search_mm: float
+        self,
+        expected: Points,
+        outwards: Points,
+        ground_mm: Floats | float,
+        search_mm: float,
+        straight: ArrayLike = False,
     ) -> Edges:
         """Each profile enters the hand at one expected point and leaves it at the other.
 
         It takes in `ground_mm` of ground at each, and moves each by at most `search_mm`.
+        Where the outline is `straight`, more of it is averaged, which lowers the noise.
         """
         ground = np.broadcast_to(np.rint(np.divide(ground_mm, STEP_MM)), expected.shape[:2])
         steps = outwards * self._step
@@ -42,31 +49,38 @@ class EdgeFinder:
             np.ascontiguousarray(expected / self._pixel),
             np.ascontiguousarray(steps / self._pixel),
             ground.astype(np.int64),
+            np.where(np.broadcast_to(straight, len(expected)), STRAIGHT_LINES, CURVED_LINES),
             round(search_mm / STEP_MM),
         )
         return Edges(expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM, softness)
 
 
 @kernel
-def read_line(image: Grey, start: Points, step: Points, count: int) -> Floats:
+def read_line(image: Grey, start: Points, step: Points, count: int, lines: int) -> Floats:
     """Greys along a line, each the mean of a few samples across it."""
     greys = np.zeros(count)
-    for line in range(PARALLEL_LINES):
-        aside = (line - (PARALLEL_LINES - 1) / 2) * LINE_GAP_MM / STEP_MM
+    for line in range(lines):
+        aside = (line - (lines - 1) / 2) * LINE_GAP_MM / STEP_MM
         x, y = start[0] - aside * step[1], start[1] + aside * step[0]
         for index in range(count):
             greys[index] += bilinear(image, x + index * step[0], y + index * step[1])
-    return greys / PARALLEL_LINES
+    return greys / lines
 
 
 @kernel
-def _find(image: Grey, expected: Points, steps: Points, ground: Indices, search: int) -> Floats:
+def _find(
+    image: Grey, expected: Points, steps: Points, ground: Indices, lines: Indices, search: int
+) -> Floats:
     """Three tables: each edge's move outwards in steps, its slope and its softness."""
     found = np.empty((3, len(expected), 2))
     for axis in range(len(expected)):
         innermost = expected[axis] - (SKIN - 0.5) * steps[axis]
-        entering = read_line(image, innermost[0], steps[axis, 0], SKIN + ground[axis, 0])
-        leaving = read_line(image, innermost[1], steps[axis, 1], SKIN + ground[axis, 1])
+        entering = read_line(
+            image, innermost[0], steps[axis, 0], SKIN + ground[axis, 0], lines[axis]
+        )
+        leaving = read_line(
+            image, innermost[1], steps[axis, 1], SKIN + ground[axis, 1], lines[axis]
+        )
         profile = np.concatenate((entering[::-1], leaving))
         start, end = ground[axis, 0], len(entering) + SKIN
         boundaries = most_likely_segments(

@@ -13,7 +13,7 @@ from appliance.vision.view import View
 
 # A hand's outline lies at half its thickness, and so nearer to the camera than the board.
 USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM = 8.0, 14.0
-FINGER_THICKNESS_AT = 0.52  # of the middle finger's length from its tip: the middle joint
+MIDDLE_JOINT = scheme.STATIONS.index(52)
 
 Measured = tuple[str, float, Points]  # name, millimetres, and the two ends in pixels
 
@@ -21,9 +21,8 @@ Measured = tuple[str, float, Points]  # name, millimetres, and the two ends in p
 def measure(frame: Grey, survey: Survey) -> tuple[Floats, dict[str, Points]]:
     """The scheme's measurements, NaN where missing, and the ends of those that were taken."""
     taken = list(_thicknesses(frame, survey))
-    palm_height = {name: mm / 2 for name, mm, _ in taken}.get(
-        "palm_thickness", USUAL_PALM_HEIGHT_MM
-    )
+    halves = {name: thickness / 2 for name, thickness, _ in taken}
+    palm_height = halves.get("palm_thickness", USUAL_PALM_HEIGHT_MM)
     taken += [*_digits(survey), *_palm_widths(survey, palm_height), *_distances(survey)]
     millimetres = np.full(len(scheme.NAMES), np.nan)
     for name, length, _ in taken:
@@ -35,9 +34,10 @@ def _thicknesses(frame: Grey, survey: Survey) -> Iterator[Measured]:
     rig, middle = survey.rig, survey.digits["middle"]
     if not (rig.mirror and rig.side_view):
         return
-    tip, wrist = middle.tip.points[0, 0], survey.outline[landmarks.WRIST].mean(axis=0)
-    over = [tip + FINGER_THICKNESS_AT * (middle.root - tip), (middle.root + wrist) / 2]
-    feet = rig.top_view.unproject(over, (USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM))
+    joint = middle.sides.points[MIDDLE_JOINT].mean(axis=0)
+    # Behind the ring finger: the mirror sees a flat back's outline on its nearer side.
+    back = 0.6 * survey.digits["ring"].root + (0.1, 0.3) @ survey.outline[landmarks.WRIST]
+    feet = rig.top_view.unproject([joint, back], (USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM))
     for name, foot in zip(scheme.THICKNESSES, feet, strict=True):
         if found := thickness_at(frame, rig.side_view, rig.mirror.box, foot):
             yield name, *found
@@ -78,17 +78,15 @@ def _distances(survey: Survey) -> Iterator[Measured]:
 
 
 def _lengths(view: View, ends: Points, height: float) -> Floats:
-    return np.asarray(
-        np.linalg.norm(np.diff(view.unproject(ends, height), axis=-2)[..., 0, :], axis=-1)
-    )
+    points = view.unproject(ends, height)
+    return np.asarray(np.linalg.norm(points[..., 1, :] - points[..., 0, :], axis=-1))
 
 
 def _widths(view: View, ends: Points, radii: Floats) -> Floats:
     """Across flesh whose sides are rounded: a slanting ray grazes it beyond its widest point."""
     grazed = view.unproject(ends, radii[:, None])
     spans = grazed[:, 1] - grazed[:, 0]
-    slants = ((view.unproject(ends, radii[:, None] + 1) - grazed) * unit(spans)[:, None]).sum(
-        axis=-1
-    )
+    leans = view.unproject(ends, radii[:, None] + 1) - grazed
+    slants = (leans * unit(spans)[:, None]).sum(axis=-1)
     overshoot = radii * (np.hypot(1, slants) - 1).sum(axis=1)
     return np.asarray(np.linalg.norm(spans, axis=1) - overshoot)

@@ -1,12 +1,14 @@
 """Whether a placement is good enough to measure, and how it could be better."""
 
+import cv2
 import numpy as np
 
 from appliance.vision import landmarks
-from appliance.vision.arrays import Grey, Points
+from appliance.vision.arrays import Grey, Points, Singles
 from appliance.vision.digits import Digit
 from appliance.vision.polyline import nearest_on
 from appliance.vision.reading import Hint, Reason
+from appliance.vision.starts import clear_foreground
 from appliance.vision.survey import Survey
 
 DARK, BRIGHT = 28, 250  # grey levels past which edges drown in noise or bloom
@@ -16,17 +18,29 @@ MOST_STRAY_MM = 1.4
 LEAST_FOLLOWED, LEAST_THUMB_FOLLOWED = 0.65, 0.45  # of a digit's side edges
 # Each digit's length, as a share of the palm's width: a folded or covered digit is too short.
 LENGTH_SHARES = ((0.5, 0.72, 0.72, 0.66, 0.54), (1.0, 1.2, 1.2, 1.12, 0.95))
-MOST_SQUARENESS = 1.22  # a square tip is the edge of something that covers the finger
+SQUARE, SQUARISH = 1.22, 1.1
+SHARP_END = 2.0  # the tip's slope over its corners'
 TOUCHING_MM = 1.0
 OFF_PEG_MM = 4.0
 
 
 def exposure_fault(board: Grey) -> Reason | None:
     """For a board on which no hand was found."""
-    darkest, brightest = np.percentile(board[::4, ::4], (1, 99))
+    darkest, typical, bright, brightest = np.percentile(board[::4, ::4], (1, 50, 85, 99))
     if brightest < DARK:
         return Reason.TOO_DARK
-    return Reason.TOO_BRIGHT if darkest > BRIGHT - 25 else None
+    washed_out, skin_burnt_out = darkest > BRIGHT, typical < BRIGHT < bright
+    return Reason.TOO_BRIGHT if washed_out or skin_burnt_out else None
+
+
+def runs_off_the_board(difference: Singles) -> bool:
+    """Whether one thing crosses the board's border at some other place than its forearm."""
+    _, blobs, statistics, _ = cv2.connectedComponentsWithStats(clear_foreground(difference))
+    if len(statistics) < 2:
+        return False
+    border = np.concatenate([blobs[0], blobs[:, -1], blobs[-1, ::-1], blobs[::-1, 0]])
+    crossing = border == 1 + statistics[1:, cv2.CC_STAT_AREA].argmax()
+    return bool(np.count_nonzero(crossing & ~np.roll(crossing, 1)) > 1)
 
 
 def fault(frame: Grey, survey: Survey) -> Reason | None:
@@ -73,10 +87,14 @@ def hints(survey: Survey) -> tuple[Hint, ...]:
 def _is_whole(name: str, digit: Digit, survey: Survey) -> bool:
     followed = survey.clear(digit.sides) & (digit.strays_mm < MOST_STRAY_MM)
     share = (followed | survey.at_peg(digit.sides.points)).mean()
-    if name == "thumb":  # it may hook, and lie on its side
-        return bool(share > LEAST_THUMB_FOLLOWED and survey.clear(digit.tip).all())
-    cut_square = digit.squareness > MOST_SQUARENESS
-    return bool(share > LEAST_FOLLOWED and survey.clear(digit.tip).all() and not cut_square)
+    # Where something covers a digit, it ends square, in an edge that no curve of skin softens.
+    sharp_end = digit.tip.slopes.min() > SHARP_END * digit.corners.slopes.min()
+    cut = digit.squareness > SQUARISH and sharp_end
+    if name == "thumb":  # it may hook, or lie on its side
+        plausible = share > LEAST_THUMB_FOLLOWED
+    else:
+        plausible = share > LEAST_FOLLOWED and digit.squareness < SQUARE
+    return bool(plausible and not cut and survey.clear(digit.tip).all())
 
 
 def _median_grey(frame: Grey, pixels: Points) -> float:

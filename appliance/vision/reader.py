@@ -1,6 +1,6 @@
 """One frame in; a measurement, or a reason to place again, out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from appliance.vision.starts import outline_through
 from appliance.vision.survey import Survey
 
 LEAST_COVERAGE = 0.65  # of the scheme's measurements
+# A fit that failed gives one of these, whatever the cause was.
+_UNEXPLAINED = (Reason.NO_HAND, Reason.FINGERTIPS_HIDDEN)
 _THICKNESSES = [scheme.INDEX[name] for name in scheme.THICKNESSES]
 
 
@@ -33,16 +35,24 @@ class HandReader:
         self.rig.check_frame(frame.shape)
         pyramid = Pyramid(frame)
         if tracked is not None:
-            found: Fit | None = fit(self.aam, pyramid, tracked, self.aam.levels[1:])
-        else:
-            board = BoardImage.of(pyramid, self.rig.board_box(frame.shape), self.rig.pixels_per_mm)
-            found = locate(self.aam, pyramid, board, guess_empty_board(board.greys))
-        if found is None or not found.error < MOST_ERROR:
-            left, top, right, bottom = self.rig.board_box(frame.shape)
-            fault = placement.exposure_fault(frame[top:bottom, left:right])
-            return Reading(reason=fault or Reason.NO_HAND)
+            reading = self._read(pyramid, fit(self.aam, pyramid, tracked, self.aam.levels[1:]))
+            if reading.reason not in _UNEXPLAINED:
+                return reading
+        board = BoardImage.of(pyramid, self.rig.board_box(frame.shape), self.rig.pixels_per_mm)
+        empty = guess_empty_board(board.greys)
+        reading = self._read(pyramid, locate(self.aam, pyramid, board, empty))
+        if reading.reason not in _UNEXPLAINED:
+            return reading
+        if fault := placement.exposure_fault(board.greys):
+            return replace(reading, reason=fault)
+        if placement.runs_off_the_board(board.greys - empty):
+            return replace(reading, reason=Reason.OUT_OF_FRAME)
+        return reading
 
-        survey = Survey.of(self.rig, pyramid, found.outline)
+    def _read(self, pyramid: Pyramid, found: Fit | None) -> Reading:
+        if found is None or not found.error < MOST_ERROR:
+            return Reading(reason=Reason.NO_HAND)
+        frame, survey = pyramid.image, Survey.of(self.rig, pyramid, found.outline)
         if fault := placement.fault(frame, survey):
             return Reading(reason=fault, outline=found.outline)
         millimetres, segments = measure(frame, survey)

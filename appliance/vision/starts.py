@@ -37,11 +37,17 @@ def starts(shape: ShapeModel, difference: Singles, pixels_per_mm: float) -> Iter
         yield from _through_longest_finger(shape, silhouette)
 
 
-def _masks(difference: Singles, pixels_per_mm: float) -> Iterator[Grey]:
+def clear_foreground(difference: Singles, share: float = 1.0) -> Grey:
+    """What stands out from the board by this share of Otsu's threshold, if anything does."""
     size = cv2.convertScaleAbs(difference)
-    level, clear = cv2.threshold(size, 0, 1, cv2.THRESH_OTSU)
-    if level > FAINT[0]:
-        yield np.asarray(clear, np.uint8)
+    level, _ = cv2.threshold(size, 0, 1, cv2.THRESH_OTSU)
+    return (size > max(share * level, FAINT[0])).view(np.uint8)
+
+
+def _masks(difference: Singles, pixels_per_mm: float) -> Iterator[Grey]:
+    yield clear_foreground(difference)
+    yield clear_foreground(difference, share=0.5)  # deep creases can cut the first in pieces
+    size = np.abs(difference)
     # Skin as grey as the board shows only its shaded rim, which closing fills in.
     width = 2 * round(FAINT_CLOSING_MM * pixels_per_mm / 2) + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))

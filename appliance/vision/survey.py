@@ -32,7 +32,7 @@ class Survey:
     def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
         finder = EdgeFinder(pyramid, rig.pixels_per_mm)
         digits = {name: trace_digit(name, outline, finder, rig) for name in landmarks.DIGITS}
-        palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM)
+        palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM, (True, False))
         slopes = np.concatenate([digit.sides.slopes for digit in digits.values()])
         box = rig.board_box(pyramid.image.shape)
         return cls(rig, box, outline, digits, palm, float(np.median(slopes)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from appliance.vision.arrays import Grey, Points
-from appliance.vision.edges import RAMP, STEP_MM, read_line
+from appliance.vision.edges import CURVED_LINES, RAMP, STEP_MM, read_line
 from appliance.vision.polyline import arc_lengths
 from appliance.vision.profile import most_likely_segments, subsample_edge
 from appliance.vision.rig import Box, inside
@@ -27,7 +27,9 @@ def thickness_at(frame: Grey, view: View, box: Box, foot: Points) -> tuple[float
     if count * STEP_MM < 2 * LEAST_MM:
         return None
     along = arc_lengths(pixels)  # perspective spaces the heights unevenly
-    profile = read_line(frame, pixels[0], (pixels[-1] - pixels[0]) / (count - 1), count)
+    profile = read_line(
+        frame, pixels[0], (pixels[-1] - pixels[0]) / (count - 1), count, CURVED_LINES
+    )
     _, top = most_likely_segments(profile, (0, count), (0, count))
     edge, slope, _ = subsample_edge(profile, top, RAMP)
     height = float(np.interp(edge / (count - 1), along / along[-1], heights))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.vision import placement
-from appliance.vision.aam.fitter import Fit, fit
+from appliance.vision.aam.fitter import fit
 from appliance.vision.arrays import Grey, Points, Singles
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
@@ -18,7 +18,7 @@ from appliance.vision.sampling import Pyramid
 SNAPSHOTS = 2
 STILL_MM = 0.6  # the landmarks' mean distance from where they came to rest
 STILL_FRAMES = 3
-ERROR_RISE = 0.05  # over the error at the start: the fit has slipped
+ERROR_RISE = 0.08  # over the error at the start: the fit has slipped
 PATIENCE_SECONDS = 3.0
 
 
@@ -93,11 +93,9 @@ class Tracker:
                 if moved > STILL_MM * board.pixels_per_mm:
                     self._track = _Track(found.outline, track.first_error, found.outline, [])
                 return
-        start: Fit | None = locate(aam, pyramid, board, empty)
-        usable = start and start.error < MOST_ERROR
-        self._track = (
-            _Track(start.outline, start.error, start.outline, []) if start and usable else None
-        )
+        self._track = None
+        if (start := locate(aam, pyramid, board, empty)) and start.error < MOST_ERROR:
+            self._track = _Track(start.outline, start.error, start.outline, [])
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
         track = self._track

@@ -21,7 +21,7 @@ CONVERGED = 0.05  # strides: the vertices' root-mean-square step
 @dataclass(frozen=True)
 class Fit:
     outline: Points  # pixels
-    error: float  # the share of the appearance that the model cannot reconstruct, from 0 to 1
+    error: float  # the share of the appearance's variation that the model cannot reconstruct
 
 
 def fit(
@@ -104,4 +104,6 @@ def _composed_with_inverse(mean: Points, mesh: Points, step: Points, triangles: 
 def _reconstruction_error(level: Level, seen: Singles) -> float:
     difference = seen - level.mean
     unexplained = (difference**2).sum() - (_product(level.modes, difference) ** 2).sum()
-    return float(unexplained / ((seen**2).sum() + 1e-6))
+    # Against the variation, not the energy: noise has plenty of that, all easily explained.
+    signed, unsigned = seen[: len(seen) // 2], seen[len(seen) // 2 :]
+    return float(unexplained / (len(signed) * (signed.var() + unsigned.var()) + 1e-6))
