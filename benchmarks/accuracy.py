@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from appliance.lab.accuracy import Accuracy
-from appliance.lab.training import FALSE_ACCEPT_TARGET, Corpus, cross_validate
+from appliance.lab.accuracy import BENCHMARK_RATE, Accuracy
+from appliance.lab.training import Corpus, cross_validate
 
 SHUFFLES = 3  # which look-alikes share a fold moves the rates more than anything else does
 
@@ -23,7 +23,7 @@ def report(title: str, rates: Accuracy) -> None:
     print(
         f"{title}: {rates.genuine_attempts} genuine, {rates.impostor_attempts} impostor attempts\n"
         f"  place again {rates.place_again:.1%}, equal error rate {rates.equal_error_rate:.1%},"
-        f" false rejects at {FALSE_ACCEPT_TARGET:.1%} {rates.false_rejects_at_target:.1%}\n"
+        f" false rejects at {BENCHMARK_RATE:.1%} {rates.false_rejects_at_benchmark:.1%}\n"
         f"  at the trained threshold: false accepts {rates.false_accepts:.2%},"
         f" false rejects {rates.false_rejects:.1%}",
         flush=True,

@@ -20,5 +20,5 @@ def run(photos: Path, out: Path, overlays: Path | None) -> None:
     aam, matcher = train(corpus)
     write_models(out, aam, matcher)
     say(
-        f"Wrote {out}. Threshold: {matcher.threshold:.3f} ({FALSE_ACCEPT_TARGET:.1%} false accepts)"
+        f"Wrote {out}. Threshold: {matcher.threshold:.3f} ({FALSE_ACCEPT_TARGET:.2%} false accepts)"
     )

@@ -13,6 +13,7 @@ from appliance.files.text import read_text
 MAX_BYTES = 256 << 20
 SEPARATORS = ",;\t"
 HEADER_WITHIN_ROWS = 20
+MAX_HEADER = 10_000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,16 +24,18 @@ class Row:
 
 def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows under the first one that names all of `columns`; each must fill them in."""
-    text = read_text(path, MAX_BYTES)
-    for separator in SEPARATORS:
-        lines = _lines(path, text, separator)
-        for _, cells in islice(lines, HEADER_WITHIN_ROWS):
-            header = [cell.lower() for cell in cells]
+    lines = io.StringIO(read_text(path, MAX_BYTES), newline=None)
+    for number, line in enumerate(islice(lines, HEADER_WITHIN_ROWS), 1):
+        for separator in SEPARATORS:
+            names = next(
+                csv.reader([line[:MAX_HEADER]], delimiter=separator, skipinitialspace=True)
+            )
+            header = [name.strip().lower() for name in names]
             if set(columns) <= set(header):
-                for column in columns:
-                    if header.count(column) > 1:
-                        raise HandgateError(f"{path} has two columns named {column}")
-                return [_row(path, header, columns, *line) for line in lines]
+                if repeated := [name for name in header if name and header.count(name) > 1]:
+                    raise HandgateError(f"{path} has two columns named {repeated[0]}")
+                body = _body(path, lines, separator, number)
+                return [_row(path, header, columns, *each) for each in body]
     raise HandgateError(f"{path} needs a header row with the columns {', '.join(columns)}")
 
 
@@ -41,14 +44,18 @@ def as_text_cell(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
-def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def _body(
+    path: Path, lines: Iterator[str], separator: str, skipped: int
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = skipped + 1
     try:
         for cells in reader:
             if any(stripped := [cell.strip() for cell in cells]):
-                yield reader.line_num, stripped
+                yield line, stripped
+            line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise HandgateError(f"{path}, line {reader.line_num}: {error}") from error
+        raise HandgateError(f"{path}, line {line}: check its quotation marks ({error})") from error
 
 
 def _row(path: Path, header: list[str], columns: Sequence[str], line: int, cells: list[str]) -> Row:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from appliance.lab.protocol import Scores
-from appliance.lab.training import FALSE_ACCEPT_TARGET, HeldOut
+from appliance.lab.training import HeldOut
+
+BENCHMARK_RATE = 0.001  # of false accepts: where methods are usually compared
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Accuracy:
     impostor_attempts: int
     place_again: float
     equal_error_rate: float
-    false_rejects_at_target: float  # with the threshold moved to give exactly the target
+    false_rejects_at_benchmark: float  # with the threshold moved to give that many false accepts
     false_accepts: float  # at the threshold that each fold's training chose
     false_rejects: float
 
@@ -30,7 +32,7 @@ class Accuracy:
             impostor_attempts=len(scores.impostor),
             place_again=1 - measured / sum(fold.photos for fold in folds),
             equal_error_rate=scores.equal_error_rate(),
-            false_rejects_at_target=scores.false_rejects(scores.threshold_for(FALSE_ACCEPT_TARGET)),
+            false_rejects_at_benchmark=scores.false_rejects(scores.threshold_for(BENCHMARK_RATE)),
             false_accepts=scores.false_accepts(1),
             false_rejects=scores.false_rejects(1),
         )

@@ -11,7 +11,7 @@ from appliance.matching.template import mean_of
 from appliance.vision.arrays import Floats
 
 LEAST_RETURNING_PEOPLE = 15
-SHRINKAGE, REVISIT_SHRINKAGE = 0.03, 0.05  # towards independence: there are few people
+SHRINKAGE, REVISIT_SHRINKAGE = 0.02, 0.05  # towards independence: there are few people
 EM_ROUNDS = 4
 
 

@@ -19,7 +19,7 @@ from appliance.matching.matcher import Matcher
 from appliance.vision.aam.model import Aam
 from appliance.vision.reader import HandReader
 
-FALSE_ACCEPT_TARGET = 0.001
+FALSE_ACCEPT_TARGET = 0.0005  # strangers who pass come in look-alike pairs, so it needs a margin
 FOLDS = 4
 THRESHOLD_SHUFFLES = 3  # each pairs different strangers
 TEMPLATE_SIZES = (1, None)  # one photograph, and all of them: the target holds for both

@@ -22,7 +22,7 @@ THICKNESS = [scheme.INDEX[name] for name in scheme.THICKNESSES]
 # The change that alone makes a distance of 1. Cautious, because no real side view was at hand.
 THICKNESS_DEVIATIONS_MM = np.array([6.0, 9.0])
 LEAST_SHARED = 24  # measurements
-SPOILED_DEVIATIONS = 4.0
+SPOILED_DEVIATIONS = 3.25
 MOST_SPOILED = 8
 UNIT_FALSE_ACCEPTS = 0.001
 ENROLMENT_SLACK = 1.25  # of the threshold

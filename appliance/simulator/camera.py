@@ -46,7 +46,8 @@ class SimulatedCamera:
         person, pose = self._posed(stage, now)
 
         def picture(shrink: int) -> Grey:
-            gain, noise = DAYLIGHT + LAMP * stage.light, self._conditions.noise / shrink
+            gain = DAYLIGHT + LAMP * self._conditions.lamp_output * stage.light
+            noise = self._conditions.noise / shrink
             return expose(self._light(person, pose, shrink), gain, noise, self._random)
 
         return Frame(now, picture(self._shrink), self._shrink, lambda: picture(1))

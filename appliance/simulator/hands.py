@@ -112,7 +112,7 @@ class Hand:
         return np.vstack([_swept(rib, spacing=1.5) for rib in ribs])
 
 
-_HOME = PEGS[2] + (9.0, -1.0)  # where the hand's origin comes to rest
+_HOME = PEGS[2] + (9.0, 1.0)  # where the hand's origin comes to rest
 
 
 def _placed(points: Points, pose: Pose) -> Points:

@@ -13,7 +13,7 @@ BOARD = (-150.0, -150.0, 150.0, 90.0)  # least x and y, greatest x and y
 CAMERA_HEIGHT = 400.0
 # Of the reflected camera. Between a finger's top and a palm's, depth hardly changes either.
 MIRROR_EYE_HEIGHT = 21.0
-PEGS = np.array([(-4.0, -64.0), (-58.0, -27.0), (-32.0, 3.0), (-62.0, 9.0), (-37.0, 33.0)])
+PEGS = np.array([(-4.0, -64.0), (-43.0, -26.0), (-32.0, 1.0), (-44.0, 7.0), (-23.0, 29.5)])
 PEG_DIAMETER, PEG_HEIGHT = 5.0, 10.0
 
 
@@ -30,7 +30,9 @@ def reference_rig(board_level: float = 205.0) -> Rig:
     reach = math.sqrt(foot**2 + CAMERA_HEIGHT**2 - MIRROR_EYE_HEIGHT**2)
     towards_camera = np.array([0, -foot - reach, CAMERA_HEIGHT - MIRROR_EYE_HEIGHT])
     normal = towards_camera / np.linalg.norm(towards_camera)
-    mirror = Mirror(point=(0.0, foot, 0.0), normal=normal.tolist(), box=(504, 16, 1800, 256))
+    mirror = Mirror(
+        point=(0.0, foot, 0.0), normal=normal.round(6).tolist(), box=(504, 16, 1800, 256)
+    )
     head_height = PEG_HEIGHT - PEG_DIAMETER / 2
     heads = Rig(camera=camera).top_view.project([(*peg, head_height) for peg in PEGS])
     return Rig(

@@ -34,8 +34,8 @@ def _template(context: Context, person: str | None) -> Flow[Template | str]:
     for spare in range(PLACEMENTS + SPARE_PLACEMENTS - 1, -1, -1):
         count = f"{len(placements) + 1} of {PLACEMENTS}"
         placement = yield from take_placement(context, person, count)
-        if placement is None:
-            return "The hand could not be read"
+        if isinstance(placement, str):
+            return placement
         placements.append(placement.millimetres)
         remark = placement.advice
         if len(placements) == PLACEMENTS:

@@ -24,6 +24,7 @@ SIGNALS: dict[Prompt, tuple[Output | None, bool, str]] = {
     Prompt.READY: (None, False, ""),
     Prompt.TYPING: (None, False, "#"),
     Prompt.NEW_ID: (None, False, "#"),
+    Prompt.ID_TOO_LONG: (Output.RED, False, "#.#"),
     Prompt.REPLACE: (Output.RED, True, "#.#"),
     Prompt.PLACE: (Output.AMBER, False, ""),
     Prompt.LIFT: (Output.AMBER, True, "#"),

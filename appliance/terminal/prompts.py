@@ -8,6 +8,7 @@ from appliance.vision.reading import Hint, Reason
 class Prompt(Enum):
     READY = "Enter your ID, then #"
     TYPING = "ID"
+    ID_TOO_LONG = "ID too long: press *"
     PLACE = "Place your hand"
     LIFT = "Lift your hand"
     PLACE_AGAIN = "Place again"

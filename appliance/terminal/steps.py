@@ -28,23 +28,23 @@ class Placement:
 
 def read_id(context: Context, prompt: Prompt, typed: str = "") -> Flow[str | None]:
     yield Watch.BOARD  # so that the light settles, and the empty board is seen, meanwhile
-    # One digit too many ends it: cutting an ID short could make it someone else's.
-    while len(typed) <= MAX_ID_DIGITS:
-        yield Show(prompt, typed)
+    while True:
+        # Past the limit the keys are swallowed: either end alone could be someone else's ID.
+        too_long = len(typed) > MAX_ID_DIGITS
+        yield Show(Prompt.ID_TOO_LONG) if too_long else Show(prompt, typed)
         event = yield Wait((Key,), context.settings.key_seconds)
         if not isinstance(event, Key):
-            break
+            return None
         if event.key != ENTER:
-            typed += event.key
+            typed = (typed + event.key)[: MAX_ID_DIGITS + 1]
+        elif too_long:
+            return None
         elif typed:
             return typed
-    return None
 
 
-def take_placement(
-    context: Context, person: str | None, detail: str = ""
-) -> Flow[Placement | None]:
-    """Asks for the hand until it can be measured, a few times at most."""
+def take_placement(context: Context, person: str | None, detail: str = "") -> Flow[Placement | str]:
+    """Asks for the hand until it can be measured, a few times at most; else gives advice."""
     for spare in range(context.settings.place_again_limit, -1, -1):
         yield Show(Prompt.PLACE, detail)
         yield Watch.HAND
@@ -58,11 +58,11 @@ def take_placement(
         detail = ADVICE[event.reason]
         yield Record(Outcome.PLACE_AGAIN, person, {"reason": event.reason})
         if not spare:
-            return None
+            return detail
         if not (yield from await_lift(context, Show(Prompt.PLACE_AGAIN, detail))):
             break
     yield Record(Outcome.TIMED_OUT, person)
-    return None
+    return "Time ran out"
 
 
 def await_lift(context: Context, request: Show) -> Flow[bool]:

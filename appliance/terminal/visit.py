@@ -15,8 +15,8 @@ def visit(context: Context, first_digit: str) -> Flow[Show | None]:
     # An unknown ID is asked for a hand like any other, so that a stranger learns nothing.
     person = context.uuid_of(typed)
     placement = yield from take_placement(context, person)
-    if placement is None:
-        return Show(Prompt.GAVE_UP)
+    if isinstance(placement, str):
+        return Show(Prompt.GAVE_UP, placement)
     template = context.template_of(person) if person else None
     if template is None:
         yield Record(Outcome.REJECTED, person, {"reason": "ID not enrolled"})

@@ -11,9 +11,10 @@ from appliance.vision.polyline import nearest_on, quarter_turn, unit
 from appliance.vision.rig import Rig
 
 SURVEY = np.linspace(0.1, 0.7, 9)  # of the length, from the tip
-SURVEY_SEARCH_MM, SIDE_SEARCH_MM, TIP_SEARCH_MM = 3.0, 1.5, 6.0
+SURVEY_SEARCH_MM, SIDE_SEARCH_MM, TIP_SEARCH_MM = 3.0, 2.5, 6.0
 SIDE_GROUND_MM = (1.25, 4.0)  # beside a digit that touches the next, and beside a free one
 TIP_GROUND_MM, CORNER_GROUND_MM = 7.0, 4.0
+SIDE_LINES = 15
 STRAY_MM = 0.3  # a survey point this far from the centre line counts half
 _STATIONS = np.array(scheme.STATIONS) / 100
 _SIDES = np.array([-1.0, 1.0])
@@ -78,9 +79,8 @@ class _Tracer:
         expected = line.at(depths)[:, None] + offsets[..., None] * normals
         gaps = _gaps(expected, self._neighbours) / per_mm
         ground = np.clip(0.7 * np.minimum(gaps, self._rig.clearance_mm(expected)), *SIDE_GROUND_MM)
-        past_the_tip = depths > depths[0]
         edges = self._finder.find(
-            expected, _SIDES[:, None] * normals, ground, search_mm, past_the_tip
+            expected, _SIDES[:, None] * normals, ground, search_mm, SIDE_LINES
         )
         return edges, np.linalg.norm(edges.points - expected, axis=-1) / per_mm, gaps
 

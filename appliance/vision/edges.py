@@ -13,8 +13,7 @@ from appliance.vision.sampling import Pyramid, bilinear
 STEP_MM = 0.25
 SKIN = 20  # steps into the hand that a profile reads; skin further in says nothing of the edge
 RAMP = 4  # steps over which an edge may be spread
-CURVED_LINES, STRAIGHT_LINES = 5, 11  # parallel lines averaged into one profile
-LINE_GAP_MM = 0.35
+CURVED = 7  # parallel lines, a step apart, that can be averaged where the outline bends
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,12 @@ class EdgeFinder:
         outwards: Points,
         ground_mm: Floats | float,
         search_mm: float,
-        straight: ArrayLike = False,
+        lines: ArrayLike = CURVED,
     ) -> Edges:
         """Each profile enters the hand at one expected point and leaves it at the other.
 
         It takes in `ground_mm` of ground at each, and moves each by at most `search_mm`.
-        Where the outline is `straight`, more of it is averaged, which lowers the noise.
+        It is the mean of parallel `lines`: the straighter the outline, the more it can have.
         """
         ground = np.broadcast_to(np.rint(np.divide(ground_mm, STEP_MM)), expected.shape[:2])
         steps = outwards * self._step
@@ -49,7 +48,7 @@ class EdgeFinder:
             np.ascontiguousarray(expected / self._pixel),
             np.ascontiguousarray(steps / self._pixel),
             ground.astype(np.int64),
-            np.where(np.broadcast_to(straight, len(expected)), STRAIGHT_LINES, CURVED_LINES),
+            np.full(len(expected), lines),
             round(search_mm / STEP_MM),
         )
         return Edges(expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM, softness)
@@ -60,7 +59,7 @@ def read_line(image: Grey, start: Points, step: Points, count: int, lines: int) 
     """Greys along a line, each the mean of a few samples across it."""
     greys = np.zeros(count)
     for line in range(lines):
-        aside = (line - (lines - 1) / 2) * LINE_GAP_MM / STEP_MM
+        aside = line - (lines - 1) / 2
         x, y = start[0] - aside * step[1], start[1] + aside * step[0]
         for index in range(count):
             greys[index] += bilinear(image, x + index * step[0], y + index * step[1])

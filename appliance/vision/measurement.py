@@ -13,7 +13,8 @@ from appliance.vision.view import View
 
 # A hand's outline lies at half its thickness, and so nearer to the camera than the board.
 USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM = 8.0, 14.0
-MIDDLE_JOINT = scheme.STATIONS.index(52)
+# The mirror shows the tallest finger. Near its tip, the middle one stands alone.
+FINGER_THICKNESS_AT = scheme.STATIONS.index(18)
 
 Measured = tuple[str, float, Points]  # name, millimetres, and the two ends in pixels
 
@@ -34,10 +35,10 @@ def _thicknesses(frame: Grey, survey: Survey) -> Iterator[Measured]:
     rig, middle = survey.rig, survey.digits["middle"]
     if not (rig.mirror and rig.side_view):
         return
-    joint = middle.sides.points[MIDDLE_JOINT].mean(axis=0)
+    finger = middle.sides.points[FINGER_THICKNESS_AT].mean(axis=0)
     # Behind the ring finger: the mirror sees a flat back's outline on its nearer side.
     back = 0.6 * survey.digits["ring"].root + (0.1, 0.3) @ survey.outline[landmarks.WRIST]
-    feet = rig.top_view.unproject([joint, back], (USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM))
+    feet = rig.top_view.unproject([finger, back], (USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM))
     for name, foot in zip(scheme.THICKNESSES, feet, strict=True):
         if found := thickness_at(frame, rig.side_view, rig.mirror.box, foot):
             yield name, *found

@@ -26,10 +26,10 @@ OFF_PEG_MM = 4.0
 
 def exposure_fault(board: Grey) -> Reason | None:
     """For a board on which no hand was found."""
-    darkest, typical, bright, brightest = np.percentile(board[::4, ::4], (1, 50, 85, 99))
+    dark, typical, bright, brightest = np.percentile(board[::4, ::4], (10, 50, 85, 99))
     if brightest < DARK:
         return Reason.TOO_DARK
-    washed_out, skin_burnt_out = darkest > BRIGHT, typical < BRIGHT < bright
+    washed_out, skin_burnt_out = dark > BRIGHT, typical < BRIGHT < bright
     return Reason.TOO_BRIGHT if washed_out or skin_burnt_out else None
 
 
@@ -86,7 +86,8 @@ def hints(survey: Survey) -> tuple[Hint, ...]:
 
 def _is_whole(name: str, digit: Digit, survey: Survey) -> bool:
     followed = survey.clear(digit.sides) & (digit.strays_mm < MOST_STRAY_MM)
-    share = (followed | survey.at_peg(digit.sides.points)).mean()
+    excused = survey.at_peg(digit.sides.points) | (digit.gaps_mm < TOUCHING_MM)
+    share = (followed | excused).mean()
     # Where something covers a digit, it ends square, in an edge that no curve of skin softens.
     sharp_end = digit.tip.slopes.min() > SHARP_END * digit.corners.slopes.min()
     cut = digit.squareness > SQUARISH and sharp_end

@@ -65,14 +65,21 @@ def subsample_edge(profile: Floats, boundary: int, reach: int) -> tuple[float, f
 @kernel
 def _centre_of_ramp(profile: Floats, step: int) -> float:
     """In samples from `step`. A lens blurs light, not grey, so the ramp is even only in light."""
-    light = profile[np.clip(np.arange(step - 6, step + 6), 0, len(profile) - 1)] ** GAMMA
+    around = profile[np.clip(np.arange(step - 7, step + 7), 0, len(profile) - 1)] ** GAMMA
+    nudge = int(np.argmax(np.array([abs(_slope(around, at)) for at in (6, 7, 8)])))
+    light = around[nudge : nudge + 12]
     before, peak, after = _slope(light, 5), _slope(light, 6), _slope(light, 7)
     if peak == 0:
         return 0.0
     vertex = 0.5 * (after - before) / peak / max(2 - (before + after) / peak, 1e-9)
     # A rounded finger darkens towards its rim, and that slope drags the peak its way.
     lopsided = ((light[11] - light[8]) - (light[3] - light[0])) / 3 / peak
-    return float(min(max(vertex, -1.0), 1.0) - SHADING_PULL * min(max(lopsided, -0.5), 0.5))
+    return float(nudge - 1 + _within_half(vertex) - SHADING_PULL * _within_half(lopsided))
+
+
+@kernel
+def _within_half(value: float) -> float:
+    return min(max(value, -0.5), 0.5)
 
 
 @kernel

@@ -57,6 +57,10 @@ class Rig(Table):
             _check_box("camera.board_box", self.camera.board_box, self.camera.size)
             if self.camera.position[2] <= 0:
                 raise ValueError("camera.position must be above the board (z > 0)")
+            if not (self.top_view.projection @ (*self.camera.position[:2], 0, 1))[2] > 0:
+                raise ValueError("with this camera.rotation, it does not look down at the board")
+            if not 1 <= self.pixels_per_mm <= 50:
+                raise ValueError("camera.focal_px and position must give 0.02 to 1 mm a pixel")
         if self.mirror:
             if not self.camera:
                 raise ValueError("a [mirror] needs a [camera] table in place of mm_per_pixel")

@@ -6,7 +6,7 @@ VERSION = 1  # raised when a name comes to mean something else
 
 # Where each finger's width is taken, in percent of its length from the tip. The thumb's is
 # not: it rolls onto its side, and its width follows the pose more than the person.
-STATIONS = (10, 16, 23, 30, 37, 44, 52, 60, 68, 76)
+STATIONS = (12, 18, 24, 30, 37, 44, 52, 60, 68, 76)
 WIDTHS = {finger: tuple(f"{finger}_width_{at}" for at in STATIONS) for finger in FINGERS}
 TIP_CHORDS = {finger: f"{finger}_tip_chord" for finger in FINGERS}
 PALM_WIDTHS = ("palm_width", "web_to_palm_side")
@@ -14,7 +14,7 @@ THICKNESSES = ("finger_thickness", "palm_thickness")
 
 # Jain et al.'s 16 axes, measured between edges.
 AXES = (
-    *(f"{finger}_width_{at}" for finger in FINGERS for at in (16, 37)),
+    *(f"{finger}_width_{at}" for finger in FINGERS for at in (18, 37)),
     *(f"{finger}_length" for finger in FINGERS),
     *PALM_WIDTHS,
     *THICKNESSES,

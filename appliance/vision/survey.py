@@ -8,12 +8,13 @@ import numpy as np
 from appliance.vision import landmarks
 from appliance.vision.arrays import Mask, Points
 from appliance.vision.digits import Digit, trace_digit
-from appliance.vision.edges import EdgeFinder, Edges
+from appliance.vision.edges import CURVED, EdgeFinder, Edges
 from appliance.vision.polyline import nearest_on, unit
 from appliance.vision.rig import Box, Rig, inside
 from appliance.vision.sampling import Pyramid
 
 PALM_GROUND_MM, PALM_SEARCH_MM = 4.0, 3.0
+PALM_LINES = (11, CURVED)
 PEG_CLEARANCE_MM = 3.0  # its shadow reaches this far
 FAINT_SHARE = 0.15  # of the hand's typical slope
 BORDER_MM = 1.5
@@ -32,7 +33,7 @@ class Survey:
     def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
         finder = EdgeFinder(pyramid, rig.pixels_per_mm)
         digits = {name: trace_digit(name, outline, finder, rig) for name in landmarks.DIGITS}
-        palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM, (True, False))
+        palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM, PALM_LINES)
         slopes = np.concatenate([digit.sides.slopes for digit in digits.values()])
         box = rig.board_box(pyramid.image.shape)
         return cls(rig, box, outline, digits, palm, float(np.median(slopes)))
@@ -54,7 +55,7 @@ class Survey:
 def _palm_axes(outline: Points) -> tuple[Points, Points]:
     """The ends of the two axes across the palm, and the way out of the hand at each."""
     thumb_side, web, index_side = outline[landmarks.VALLEYS[0] + np.arange(-1, 2)]
-    near = np.array([(web + index_side) / 2, web])
+    near = np.array([(index_side + web) / 2, web])
     # Square to the far side, so that it does not matter where the fit slid along it.
     ends = np.stack([near, nearest_on(outline[landmarks.PALM_SIDE], near)], axis=1)
     outwards = unit(ends - ends[:, ::-1])

@@ -3,14 +3,14 @@
 import numpy as np
 
 from appliance.vision.arrays import Grey, Points
-from appliance.vision.edges import CURVED_LINES, RAMP, STEP_MM, read_line
+from appliance.vision.edges import CURVED, RAMP, STEP_MM, read_line
 from appliance.vision.polyline import arc_lengths
 from appliance.vision.profile import most_likely_segments, subsample_edge
 from appliance.vision.rig import Box, inside
 from appliance.vision.view import View
 
 HEIGHTS_MM = np.arange(-3, 60, STEP_MM)
-LEAST_MM = 5.0  # anything flatter is not flesh
+LEAST_MM = 8.0  # anything lower is the board's far edge, or is not flesh
 LEAST_SLOPE = 8.0  # grey levels to a millimetre
 
 
@@ -27,12 +27,11 @@ def thickness_at(frame: Grey, view: View, box: Box, foot: Points) -> tuple[float
     if count * STEP_MM < 2 * LEAST_MM:
         return None
     along = arc_lengths(pixels)  # perspective spaces the heights unevenly
-    profile = read_line(
-        frame, pixels[0], (pixels[-1] - pixels[0]) / (count - 1), count, CURVED_LINES
-    )
-    _, top = most_likely_segments(profile, (0, count), (0, count))
-    edge, slope, _ = subsample_edge(profile, top, RAMP)
-    height = float(np.interp(edge / (count - 1), along / along[-1], heights))
-    if height < LEAST_MM or abs(slope) / STEP_MM < LEAST_SLOPE:
-        return None
-    return height, view.project([(*foot, 0), (*foot, height)])
+    profile = read_line(frame, pixels[0], (pixels[-1] - pixels[0]) / (count - 1), count, CURVED)
+    # If the hand hides the board, only two segments are real and the upper boundary is noise.
+    for boundary in reversed(most_likely_segments(profile, (0, count), (0, count))):
+        edge, slope, _ = subsample_edge(profile, boundary, RAMP)
+        height = float(np.interp(edge / (count - 1), along / along[-1], heights))
+        if height >= LEAST_MM and abs(slope) / STEP_MM >= LEAST_SLOPE:
+            return height, view.project([(*foot, 0), (*foot, height)])
+    return None

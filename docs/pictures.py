@@ -1,0 +1,36 @@
+"""Draws the pictures in these pages, from a rendered hand."""
+
+from pathlib import Path
+
+import cv2
+
+from appliance.files.models import read_aam
+from appliance.files.photos import write_picture
+from appliance.simulator.hands import Hand, Pose
+from appliance.simulator.reference import reference_rig
+from appliance.simulator.scene import Conditions, photograph
+from appliance.vision import scheme
+from appliance.vision.overlay import draw_reading
+from appliance.vision.reader import HandReader
+from appliance.vision.reading import Reading
+
+CROP = (slice(40, 1120), slice(620, 1620))
+PICTURES = {"axes.png": scheme.AXES, "distances.png": tuple(scheme.DISTANCES)}
+
+
+def main() -> None:
+    frame = photograph(Hand.of_person(7, skin=0.3), Pose(), Conditions(noise=0))
+    reading = HandReader(reference_rig(), read_aam()).read(frame)
+    for file, names in PICTURES.items():
+        segments = {name: reading.segments[name] for name in names}
+        picture = draw_reading(frame, Reading(outline=reading.outline, segments=segments))
+        for number, (start, end) in enumerate(segments.values(), 1):
+            x, y = (start + 0.35 * (end - start)).astype(int)
+            cv2.circle(picture, (x, y), 15, (255, 255, 255), cv2.FILLED, cv2.LINE_AA)
+            corner = (x - 6 * len(str(number)), y + 6)
+            cv2.putText(picture, str(number), corner, 0, 0.6, (0, 0, 0), 1, cv2.LINE_AA)
+        write_picture(Path(__file__).with_name(file), picture[CROP])
+
+
+if __name__ == "__main__":
+    main()

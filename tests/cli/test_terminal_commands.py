@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def home(handgate, tmp_path):
+    assert (
+        handgate("init", "--timezone", "asia/kolkata", "--home", tmp_path / "door").returncode == 0
+    )
+    return tmp_path / "door"
+
+
+def test_people_enrolled_in_one_run_are_known_in_the_next(handgate, home):
+    assert '"enrolled": true' in handgate("simulate", "--home", home, input="enrol 007 5\n").stdout
+    result = handgate("simulate", "--home", home, input="visit 007 6\nvisit x 5\n")
+    assert result.returncode == 1
+    assert "an ID is 1 to 14 digits, not 'x'" in result.stderr
+    events = [json.loads(line) for line in handgate("events", "--home", home).stdout.splitlines()]
+    assert [(each["outcome"], each["id"]) for each in events] == [
+        ("enrolled", "007"),
+        ("rejected", "007"),
+    ]
+    assert events[0]["time"].endswith("+05:30")
+
+
+def test_init_never_overwrites_a_terminal(handgate, home):
+    key = (home / "master.key").read_bytes()
+    result = handgate("init", "--timezone", "UTC", "--home", home)
+    assert (result.returncode, (home / "master.key").read_bytes()) == (1, key)
+    assert "nothing was changed" in result.stderr
+
+
+def test_init_with_a_wrong_zone_makes_nothing(handgate, tmp_path):
+    result = handgate("init", "--timezone", "New York", "--home", tmp_path / "door")
+    assert "such as America/New_York" in result.stderr
+    assert not (tmp_path / "door").exists()
+
+
+def test_a_wrong_configuration_stops_the_terminal_with_one_line(handgate, home):
+    (home / "config.toml").write_text('timezone = "UTC"\nunlock = 3\n')
+    result = handgate("simulate", "--home", home, input="")
+    assert result.returncode == 1
+    assert result.stderr == f"handgate: {home / 'config.toml'}: unlock: unknown setting\n"
+
+
+def test_help_does_not_load_vision():
+    code = "import sys, appliance.cli.main; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    site = tmp_path / "site"
+    build = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*build, "--target", site, ROOT], check=True, capture_output=True)
+    options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(site)}, "text": True}
+    where = [sys.executable, "-c", "import appliance; print(appliance.__file__)"]
+    assert subprocess.check_output(where, **options).startswith(str(site))
+    output = subprocess.check_output([site / "bin" / "handgate", "demo", "--headless"], **options)
+    assert output == "The relay pulsed once, for the enrolled hand only.\n"

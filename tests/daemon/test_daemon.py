@@ -1,0 +1,134 @@
+"""The real daemon, vision process and database, on simulated hardware."""
+
+import os
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from itertools import count
+
+import pytest
+
+from appliance.errors import HandgateError
+from appliance.simulator.bench import scratch_home, simulated
+from appliance.simulator.camera import DAYLIGHT, LAMP
+from appliance.simulator.panel import SimulatedPanel
+from appliance.simulator.reference import reference_rig
+from appliance.simulator.scene import USUAL_GAIN, Conditions
+from appliance.simulator.stage import RenderedHand
+from appliance.store.home import DATABASE
+from appliance.terminal.messages import Outcome
+from appliance.terminal.outputs import Output
+from appliance.terminal.prompts import Prompt
+
+OWNER = RenderedHand(person=3, placement=99)
+
+
+@pytest.fixture(scope="module")
+def enrolled():
+    with scratch_home(reference_rig(), unlock_seconds=0.5) as home:
+        with simulated(home) as bench:
+            assert bench.enrol("42", (RenderedHand(person=3, placement=n) for n in count()))
+        yield home
+
+
+@pytest.fixture
+def bench(enrolled):
+    with simulated(enrolled) as bench:
+        yield bench
+
+
+def last_record(home):
+    return list(home.journal.entries())[-1].record
+
+
+def begin_visit(bench, until):
+    bench.panel.press("42#")
+    bench.stage.place(OWNER)
+    bench.run_until(until)
+
+
+def test_after_a_restart_only_the_enrolled_hand_opens_and_no_image_is_kept(bench):
+    assert not bench.visit("42", RenderedHand(person=4)).unlocked
+    assert not bench.visit("43", OWNER).unlocked
+    assert bench.visit("42", OWNER).unlocked
+    assert bench.panel.pulses[Output.RELAY] == 1
+    kept = {path.name.partition("-")[0] for path in bench.home.folder.iterdir()}
+    assert kept == {"config.toml", "rig.toml", "master.key", DATABASE}
+
+
+def test_a_shaking_hand_is_asked_to_hold_still(bench):
+    answer = bench.visit("42", RenderedHand(person=3, shaking=True))
+    assert (answer.decision, answer.detail, answer.unlocked) == ("retry", "Hold still", False)
+
+
+def test_the_event_is_committed_before_the_relay_moves(bench):
+    def accepts():
+        with closing(sqlite3.connect(bench.home.folder / DATABASE)) as other:
+            return other.execute(
+                "SELECT count(*) FROM events WHERE outcome = 'accepted'"
+            ).fetchone()[0]
+
+    before, at_relay = accepts(), []
+    bench.panel.narrate = lambda line: "ON" in line and at_relay.append(accepts())
+    bench.visit("42", OWNER)
+    assert at_relay == [before + 1]
+
+
+def test_a_journal_that_cannot_be_written_keeps_the_door_shut(bench):
+    with closing(sqlite3.connect(bench.home.folder / DATABASE)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        begin_visit(bench, until=lambda: bench.prompt is Prompt.FAULT)
+    assert bench.panel.pulses[Output.RELAY] == bench.panel.pulses[Output.GREEN] == 0
+    assert bench.visit("42", OWNER).unlocked
+
+
+@pytest.mark.parametrize(
+    ("blow", "cause"),
+    [
+        (signal.SIGKILL, "the vision process ended"),
+        (signal.SIGSTOP, "the camera stopped answering"),
+    ],
+)
+def test_a_dead_or_hung_camera_is_journalled_and_restarted(bench, blow, cause):
+    begin_visit(bench, until=lambda: bench.prompt is Prompt.PLACE)
+    os.kill(bench.daemon.vision.pid, blow)
+    bench.run_until(lambda: bench.prompt is Prompt.FAULT)
+    record = last_record(bench.home)
+    assert (record.outcome, record.details) == (Outcome.FAULT, {"cause": cause})
+    assert bench.panel.pulses[Output.RELAY] == 0
+    bench.run_until(lambda: bench.daemon.vision.ready)
+    assert bench.visit("42", OWNER).unlocked
+
+
+def test_the_door_locks_again_while_the_camera_hangs(bench):
+    begin_visit(bench, until=lambda: bench.panel.levels[Output.RELAY])
+    os.kill(bench.daemon.vision.pid, signal.SIGSTOP)
+    bench.panel.press("42#")
+    bench.run_until(lambda: not bench.panel.levels[Output.RELAY])
+    assert bench.prompt is Prompt.PLACE
+
+
+def test_the_door_is_locked_on_starting_and_on_stopping(enrolled):
+    panel = SimulatedPanel()
+    panel.write(Output.RELAY, True)  # as a crash leaves it
+    with simulated(enrolled, panel) as bench:
+        assert not panel.levels[Output.RELAY]
+        begin_visit(bench, until=lambda: panel.levels[Output.RELAY])
+    assert not any(panel.levels.values())
+
+
+def test_a_second_daemon_is_refused(bench):
+    with pytest.raises(HandgateError, match="already running"), simulated(bench.home):
+        pass
+
+
+def test_the_light_makes_up_for_an_old_lamp_and_goes_off_afterwards(enrolled):
+    needed = (USUAL_GAIN - DAYLIGHT) / (LAMP * 0.65)
+    with simulated(enrolled, conditions=Conditions(lamp_output=0.65)) as bench:
+        bench.panel.press("4")
+        settled = time.monotonic() + 3
+        bench.run_until(lambda: time.monotonic() > settled)
+        assert bench.stage.read().light == pytest.approx(needed, rel=0.12)
+        assert bench.visit("2", OWNER).unlocked
+        assert bench.stage.read().light == 0

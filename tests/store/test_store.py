@@ -1,0 +1,132 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from appliance.errors import HandgateError
+from appliance.hardware.clock import SystemClock
+from appliance.matching.template import Template
+from appliance.store.database import MIGRATIONS, Database
+from appliance.store.home import DATABASE, KEY, create_home, open_home
+from appliance.terminal.messages import Outcome, Record
+from appliance.terminal.settings import Settings
+from appliance.vision.rig import Rig
+
+STAMP = SystemClock().stamp()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    create_home(tmp_path / "a home?", Settings(timezone="UTC"), Rig(mm_per_pixel=0.25))
+    return tmp_path / "a home?"
+
+
+@pytest.fixture
+def home(folder, millimetres):
+    with open_home(folder) as home:
+        home.people.enrol("0042", Template(millimetres(1), 5), STAMP)
+        yield home
+
+
+@pytest.fixture
+def sql(folder):
+    with closing(sqlite3.connect(folder / DATABASE, isolation_level=None)) as connection:
+        yield connection.execute
+
+
+def template_of(home, typed_id):
+    return home.people.template_of(home.people.uuid_of(typed_id))
+
+
+def test_a_template_comes_back_exactly_with_its_gaps(home, folder, millimetres):
+    with_gap = millimetres(2)
+    with_gap[3] = np.nan
+    home.people.enrol("42", Template(with_gap, 5), STAMP)
+    with open_home(folder) as reopened:
+        np.testing.assert_array_equal(template_of(reopened, "42").millimetres, with_gap)
+        np.testing.assert_array_equal(template_of(reopened, "0042").millimetres, millimetres(1))
+        assert reopened.people.uuid_of("042") is None
+
+
+def test_enrolling_again_keeps_the_person_and_replaces_the_template(home, millimetres):
+    home.people.enrol("0042", Template(millimetres(2), 5), STAMP)
+    assert len({entry.record.person for entry in home.journal.entries()}) == 1
+    np.testing.assert_array_equal(template_of(home, "0042").millimetres, millimetres(2))
+
+
+def test_no_measurement_is_readable_on_disk(home, folder, millimetres):
+    stored = b"".join(path.read_bytes() for path in folder.iterdir())
+    assert b"0042" in stored
+    first = millimetres(1)[0]
+    assert not any(each in stored for each in (b"width", str(first)[:8].encode(), first.tobytes()))
+
+
+def test_only_its_owner_can_read_a_home(home, folder):
+    assert not any(path.stat().st_mode & 0o077 for path in [folder, *folder.iterdir()])
+
+
+def test_a_template_moved_to_another_person_does_not_open(home, sql, millimetres):
+    home.people.enrol("7", Template(millimetres(2), 5), STAMP)
+    sql("UPDATE templates SET (wrapped_key, sealed) = (SELECT wrapped_key, sealed FROM templates)")
+    with pytest.raises(HandgateError, match="damaged"):
+        [template_of(home, typed_id) for typed_id in ("7", "0042")]
+
+
+def test_another_key_opens_nothing(home, folder):
+    (folder / KEY).write_bytes(bytes(32))
+    with open_home(folder) as reopened, pytest.raises(HandgateError, match="terminal's key"):
+        template_of(reopened, "0042")
+
+
+def test_an_enrolment_that_cannot_be_journalled_leaves_nothing(home, sql, millimetres):
+    sql("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+    with pytest.raises(HandgateError, match="disk full"):
+        home.people.enrol("7", Template(millimetres(2), 5), STAMP)
+    assert home.people.uuid_of("7") is None
+
+
+def test_the_journal_keeps_events_in_order_with_their_stamps(home):
+    record = Record(Outcome.REJECTED, "someone", {"distance": 1.5})
+    home.journal.append(record, STAMP)
+    first, second = home.journal.entries()
+    assert (second.sequence, second.epoch) == (first.sequence + 1, first.epoch)
+    assert (second.record, second.stamp) == (record, STAMP)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "DELETE FROM events",
+        "UPDATE events SET person = 'x'",
+        "REPLACE INTO events SELECT * FROM events",
+    ],
+)
+def test_the_journal_is_append_only(home, sql, change):
+    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        sql(change)
+
+
+def test_a_migration_keeps_the_data_and_an_older_release_then_refuses_it(home, folder, sql):
+    Database(folder / DATABASE, [*MIGRATIONS, ["ALTER TABLE people ADD name TEXT"]]).close()
+    assert sql("SELECT id, name FROM people").fetchall() == [("0042", None)]
+    with pytest.raises(HandgateError, match="newer Handgate"):
+        Database(folder / DATABASE)
+
+
+def test_a_migration_that_fails_changes_nothing(home, folder, sql):
+    with pytest.raises(HandgateError, match="syntax error"):
+        Database(folder / DATABASE, [*MIGRATIONS, ["DROP TABLE templates", "nonsense"]])
+    assert sql("SELECT count(*) FROM templates").fetchone() == (1,)
+    assert sql("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [(DATABASE, b"", "is empty"), (DATABASE, b"x" * 999, "not a database"), (KEY, b"x", "1 bytes")],
+)
+def test_a_damaged_file_is_named_and_left_as_it_is(folder, name, content, message):
+    (folder / name).write_bytes(content)
+    with pytest.raises(HandgateError, match=f"{name}.*{message}"), open_home(folder):
+        pass
+    assert (folder / name).read_bytes() == content

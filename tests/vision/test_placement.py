@@ -1,0 +1,98 @@
+import cv2
+import numpy as np
+import pytest
+
+from appliance.files.photos import read_photo
+from appliance.simulator.hands import Hand, Pose
+from appliance.simulator.scene import Conditions, photograph
+from appliance.vision import landmarks
+from appliance.vision.reader import HandReader
+from appliance.vision.reading import Hint, Reason
+from appliance.vision.rig import Rig
+
+
+def refusal(reading):
+    assert reading.millimetres is None
+    return reading.reason
+
+
+def scaled(frame, gain):
+    return cv2.convertScaleAbs(frame, alpha=gain)
+
+
+def test_a_good_placement_has_no_reason_and_no_hint(reader, rendered):
+    reading = reader.read(rendered())
+    assert (reading.reason, reading.hints) == (None, ())
+
+
+def test_an_empty_board(reader):
+    assert refusal(reader.read(photograph(None, Pose(), Conditions()))) is Reason.NO_HAND
+
+
+@pytest.mark.parametrize(
+    ("pose", "reason"),
+    [
+        ({"curled": (0, 1, 2, 3, 4)}, Reason.NO_HAND),
+        *(({"curled": (digit,)}, Reason.FINGERTIPS_HIDDEN) for digit in range(5)),
+        ({"shift": (-55, 0)}, Reason.OUT_OF_FRAME),
+        ({"shift": (0, -65)}, Reason.OUT_OF_FRAME),
+    ],
+)
+def test_a_hand_that_is_not_all_there(reader, rendered, pose, reason):
+    assert refusal(reader.read(rendered(**pose))) is reason
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda frame: cv2.GaussianBlur(frame, (0, 0), 5), Reason.BLURRED),
+        (lambda frame: cv2.blur(frame, (1, 21)), Reason.BLURRED),
+        (lambda frame: scaled(frame, 0.08), Reason.TOO_DARK),
+        (lambda frame: scaled(frame, 0), Reason.TOO_DARK),
+        (lambda frame: scaled(frame, 3), Reason.TOO_BRIGHT),
+    ],
+)
+def test_a_poor_picture(reader, rendered, spoil, reason):
+    assert refusal(reader.read(spoil(rendered()))) is reason
+
+
+def test_a_dolls_hand(reader):
+    doll = photograph(Hand.of_person(1, size=0.55), Pose(shift=(70, -10)), Conditions())
+    assert refusal(reader.read(doll)) is Reason.WRONG_SIZE
+
+
+def test_a_hand_that_shows_no_side_is_not_measured(reader, rendered):
+    frame, mirror_rows = rendered().copy(), slice(reader.rig.mirror.box[3])
+    frame[mirror_rows] = photograph(None, Pose(), Conditions())[mirror_rows]
+    assert refusal(reader.read(frame)) is Reason.TOO_FEW_MEASUREMENTS
+
+
+def test_a_finger_off_its_peg_earns_a_hint(reader, rendered):
+    reading = reader.read(rendered(swing_degrees=(-14, 0, 0, 0, 0)))
+    assert (reading.reason, reading.hints) == (None, (Hint.OFF_PEG,))
+
+
+@pytest.mark.parametrize("swing", [-16, -17])
+def test_touching_fingers_earn_a_hint(reader, rendered, swing):
+    reading = reader.read(rendered(swing_degrees=(0, 0, 0, swing, swing)))
+    assert reading.reason is None
+    assert Hint.FINGERS_TOUCHING in reading.hints
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_clutter_is_never_measured(aam, seed):
+    random, frame = np.random.default_rng(seed), np.full((768, 1024), 40, np.uint8)
+    cv2.circle(frame, (600, 384), 170, 170, cv2.FILLED)
+    for end in random.integers((100, 50), (900, 700), (random.integers(2, 9), 2)):
+        cv2.line(frame, (600, 384), end, 170, int(random.integers(30, 90)))
+    reading = HandReader(Rig(mm_per_pixel=0.25), aam).read(cv2.blur(frame, (3, 3)))
+    assert refusal(reading)
+
+
+@pytest.mark.parametrize("name", ["p01_01", "p21_01", "p38_03", "p56_03", "p73_06"])
+@pytest.mark.parametrize("hidden_mm", [6, 12, 30])
+def test_real_fingertips_under_the_cloth(pegboard_reader, pegboard, name, hidden_mm):
+    photo = read_photo(pegboard / f"{name}.jpg")
+    longest = pegboard_reader.read(photo).outline[landmarks.TIPS, 0].min()
+    photo[:, : round(longest + 4 * hidden_mm)] = 30
+    assert refusal(pegboard_reader.read(photo)) in (Reason.FINGERTIPS_HIDDEN, Reason.NO_HAND)
