@@ -11,7 +11,7 @@ from appliance.vision.polyline import nearest_on, quarter_turn, unit
 from appliance.vision.rig import Rig
 
 SURVEY = np.linspace(0.1, 0.7, 9)  # of the length, from the tip
-SURVEY_SEARCH_MM, SIDE_SEARCH_MM, TIP_SEARCH_MM = 3.0, 2.5, 6.0
+SURVEY_SEARCH_MM, SIDE_SEARCH_MM, TIP_SEARCH_MM = 3.0, 1.5, 6.0
 SIDE_GROUND_MM = (1.25, 4.0)  # beside a digit that touches the next, and beside a free one
 TIP_GROUND_MM, CORNER_GROUND_MM = 7.0, 4.0
 SIDE_LINES = 15

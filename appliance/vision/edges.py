@@ -12,7 +12,7 @@ from appliance.vision.sampling import Pyramid, bilinear
 
 STEP_MM = 0.25
 SKIN = 20  # steps into the hand that a profile reads; skin further in says nothing of the edge
-RAMP = 4  # steps over which an edge may be spread
+RAMP = 8  # steps over which the lens and a finger's own shading spread its edge
 CURVED = 7  # parallel lines, a step apart, that can be averaged where the outline bends
 
 

@@ -48,7 +48,8 @@ def fault(frame: Grey, survey: Survey) -> Reason | None:
     digits = list(survey.digits.values())
     tips = np.array([digit.tip.points[0, 0] for digit in digits])
     lengths = np.linalg.norm(tips - [digit.root for digit in digits], axis=1)
-    if not survey.in_view(tips).all():
+    caps = survey.outline[np.add.outer(landmarks.TIPS, np.arange(-2, 3))]
+    if not (survey.in_view(tips).all() and survey.in_view(caps).all()):
         return Reason.OUT_OF_FRAME
     if not MIDDLE_FINGER_MM[0] < lengths[2] / survey.rig.pixels_per_mm < MIDDLE_FINGER_MM[1]:
         return Reason.WRONG_SIZE

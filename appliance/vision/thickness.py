@@ -3,13 +3,14 @@
 import numpy as np
 
 from appliance.vision.arrays import Grey, Points
-from appliance.vision.edges import CURVED, RAMP, STEP_MM, read_line
+from appliance.vision.edges import CURVED, STEP_MM, read_line
 from appliance.vision.polyline import arc_lengths
 from appliance.vision.profile import most_likely_segments, subsample_edge
 from appliance.vision.rig import Box, inside
 from appliance.vision.view import View
 
 HEIGHTS_MM = np.arange(-3, 60, STEP_MM)
+RAMP = 4  # steps; any more would reach the outline of a nearer finger
 LEAST_MM = 8.0  # anything lower is the board's far edge, or is not flesh
 LEAST_SLOPE = 8.0  # grey levels to a millimetre
 

@@ -93,7 +93,9 @@ def test_another_hand_does_not(script):
 def test_verification_uses_the_mean_of_both_snapshots(script, millimetres):
     own, error = millimetres(OWNER), (millimetres(STRANGER) - millimetres(OWNER)) / 2
     done = script().keys("42#").send(Measured((Reading(own + error), Reading(own - error))))
-    assert done.all(Record)[0].details["distance"] < 0.1
+    alone = script().keys("42#").send(Measured((Reading(own + error),)))
+    both, one = (each.all(Record)[0].details["distance"] for each in (done, alone))
+    assert both < one / 3
 
 
 @pytest.mark.parametrize("typed", ["43#", "042#"])

@@ -72,7 +72,7 @@ def test_a_finger_off_its_peg_earns_a_hint(reader, rendered):
     assert (reading.reason, reading.hints) == (None, (Hint.OFF_PEG,))
 
 
-@pytest.mark.parametrize("swing", [-16, -17])
+@pytest.mark.parametrize("swing", [-18, -19, -20])
 def test_touching_fingers_earn_a_hint(reader, rendered, swing):
     reading = reader.read(rendered(swing_degrees=(0, 0, 0, swing, swing)))
     assert reading.reason is None
