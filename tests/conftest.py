@@ -10,13 +10,13 @@ from hypothesis import settings
 
 from appliance.files.models import read_aam, read_matcher
 from appliance.files.toml import read_toml
-from appliance.matching.matcher import OUTLINE, THICKNESS
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import scheme
 from appliance.vision.reader import HandReader
 from appliance.vision.rig import Rig
+from appliance.vision.scheme import SIDE_VIEW, TOP_VIEW
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -76,7 +76,7 @@ def millimetres(matcher):
         own = np.random.default_rng(person).multivariate_normal(matcher.mean, matcher.covariance)
         change = np.random.default_rng((person, visit)).normal(0, 0.003, len(own))
         result = np.empty(len(scheme.NAMES))
-        result[OUTLINE], result[THICKNESS] = np.exp(own + change), (16.0, 28.0)
+        result[TOP_VIEW], result[SIDE_VIEW] = np.exp(own + change), (16.0, 28.0)
         return result
 
     return measurements

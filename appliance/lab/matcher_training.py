@@ -6,9 +6,10 @@ import numpy as np
 
 from appliance.errors import HandgateError
 from appliance.lab.protocol import Sample, return_visits, screened
-from appliance.matching.matcher import OUTLINE, Matcher
+from appliance.matching.matcher import Matcher
 from appliance.matching.template import mean_of
 from appliance.vision.arrays import Floats
+from appliance.vision.scheme import TOP_VIEW
 
 LEAST_RETURNING_PEOPLE = 15
 SHRINKAGE, REVISIT_SHRINKAGE = 0.02, 0.05  # towards independence: there are few people
@@ -16,7 +17,7 @@ EM_ROUNDS = 4
 
 
 def train_matcher(samples: Sequence[Sample]) -> Matcher:
-    """Its threshold accepts nobody: that has to be set on other people."""
+    """Its threshold is left at infinity: that has to be set on other people."""
     returning = {visit.genuine[0].person for visit in return_visits(samples)}
     if len(returning) < LEAST_RETURNING_PEOPLE:
         raise HandgateError(
@@ -27,10 +28,10 @@ def train_matcher(samples: Sequence[Sample]) -> Matcher:
 
 
 def _estimate(samples: Sequence[Sample]) -> Matcher:
-    logarithms = np.log([each.millimetres[OUTLINE] for each in samples])
+    logarithms = np.log([each.millimetres[TOP_VIEW] for each in samples])
     mean = mean_of(list(logarithms))
     revisits = [
-        np.log(each.millimetres / mean_of([e.millimetres for e in visit.enrolment]))[OUTLINE]
+        np.log(each.millimetres / mean_of([e.millimetres for e in visit.enrolment]))[TOP_VIEW]
         for visit in return_visits(samples)
         for each in visit.genuine
     ]
@@ -38,7 +39,7 @@ def _estimate(samples: Sequence[Sample]) -> Matcher:
         mean,
         covariance_with_gaps(logarithms - mean, SHRINKAGE),
         covariance_with_gaps(np.array(revisits), REVISIT_SHRINKAGE),
-        threshold=0.0,
+        threshold=np.inf,
     )
 
 

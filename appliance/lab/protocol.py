@@ -1,7 +1,7 @@
 """The return-visit protocol: each sitting is tested against the person's other sittings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from appliance.matching.matcher import Matcher
 from appliance.matching.template import Template
 from appliance.vision.arrays import Floats
+from appliance.vision.scheme import NAMES
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,13 @@ def return_visits(samples: Sequence[Sample]) -> Iterator[ReturnVisit]:
             yield ReturnVisit(enrolment, [each for each in own if each.sitting == sitting])
 
 
+def without(samples: Sequence[Sample], names: Collection[str]) -> list[Sample]:
+    missing = [name in names for name in NAMES]
+    return [
+        replace(each, millimetres=np.where(missing, np.nan, each.millimetres)) for each in samples
+    ]
+
+
 def screened(matcher: Matcher, samples: Sequence[Sample]) -> list[Sample]:
     return [
         Sample(each.person, each.sitting, matcher.screened(each.millimetres)) for each in samples
@@ -49,7 +57,8 @@ class Scores:
         samples = screened(matcher, samples)
         genuine, impostor = [], []
         for visit in return_visits(samples):
-            template = Template.of([each.millimetres for each in visit.enrolment[:template_size]])
+            hands = [each.millimetres for each in visit.enrolment[:template_size]]
+            template = Template.of([hands[index] for index in matcher.agreeing(hands)])
             strangers = (each for each in samples if each.person != visit.genuine[0].person)
             genuine += [matcher.distance(template, each.millimetres) for each in visit.genuine]
             impostor += [matcher.distance(template, each.millimetres) for each in strangers]

@@ -14,15 +14,17 @@ from appliance.lab.examples import as_photographed, on_other_grounds
 from appliance.lab.labelling import label
 from appliance.lab.matcher_training import train_matcher
 from appliance.lab.photo_sets import Photo, read_photo_set
-from appliance.lab.protocol import Sample, Scores
+from appliance.lab.protocol import Sample, Scores, without
 from appliance.matching.matcher import Matcher
 from appliance.vision.aam.model import Aam
 from appliance.vision.reader import HandReader
+from appliance.vision.scheme import WIDTHS
 
 FALSE_ACCEPT_TARGET = 0.0005  # strangers who pass come in look-alike pairs, so it needs a margin
 FOLDS = 4
 THRESHOLD_SHUFFLES = 3  # each pairs different strangers
-TEMPLATE_SIZES = (1, None)  # one photograph, and all of them: the target holds for both
+# The target holds for each of these: photographs in a template, and measurements missing.
+CONDITIONS = ((None, ()), (1, ()), (None, (*WIDTHS["middle"], *WIDTHS["ring"])))
 LABELLED_WEIGHT = 3  # they are few, and the only hands with fingers closed or a hard shadow
 
 
@@ -81,14 +83,14 @@ def measure_all(aam: Aam, photos: Sequence[Photo]) -> list[Sample]:
 
 def _threshold(samples: Sequence[Sample]) -> float:
     """From strangers whom the weights being tried were not fitted on."""
-    scores: dict[int | None, list[Scores]] = {size: [] for size in TEMPLATE_SIZES}
+    scores: list[list[Scores]] = [[] for _ in CONDITIONS]
     for seed in range(THRESHOLD_SHUFFLES):
         for people in _folds({sample.person for sample in samples}, seed):
             matcher = train_matcher([each for each in samples if each.person not in people])
             tested = [each for each in samples if each.person in people]
-            for size, parts in scores.items():
-                parts.append(Scores.of(matcher, tested, size))
-    return min(Scores.pooled(parts).threshold_for(FALSE_ACCEPT_TARGET) for parts in scores.values())
+            for parts, (size, missing) in zip(scores, CONDITIONS, strict=True):
+                parts.append(Scores.of(matcher, without(tested, missing), size))
+    return min(Scores.pooled(parts).threshold_for(FALSE_ACCEPT_TARGET) for parts in scores)
 
 
 def _folds(people: set[str], seed: int) -> list[set[str]]:

@@ -8,37 +8,35 @@ for the measurements that both hands have, so nothing missing is ever guessed.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from itertools import combinations
 
 import numpy as np
 
 from appliance.matching.distances import weighted_euclidean
+from appliance.matching.quantile import lower_quantile
 from appliance.matching.template import Template, mean_of
-from appliance.vision import scheme
 from appliance.vision.arrays import Floats
+from appliance.vision.scheme import SIDE_VIEW, TOP_VIEW
 
-OUTLINE = [index for name, index in scheme.INDEX.items() if name not in scheme.THICKNESSES]
-THICKNESS = [scheme.INDEX[name] for name in scheme.THICKNESSES]
 # The change that alone makes a distance of 1. Cautious, because no real side view was at hand.
-THICKNESS_DEVIATIONS_MM = np.array([6.0, 9.0])
+THICKNESS_DEVIATIONS_MM = np.array([4.0, 6.0])
 LEAST_SHARED = 24  # measurements
 SPOILED_DEVIATIONS = 3.25
 MOST_SPOILED = 8
-UNIT_FALSE_ACCEPTS = 0.001
+# Of Gaussian strangers, this share come under a distance of 1. Real hands are far more alike:
+# the depth is the one at which their false accepts stay level as measurements go missing.
+UNIT_PROBABILITY = 1e-9
 ENROLMENT_SLACK = 1.25  # of the threshold
 
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
-    """Each array is over the logarithms of the `OUTLINE` measurements."""
+    """Each array is over the logarithms of the `TOP_VIEW` measurements."""
 
     mean: Floats
     covariance: Floats  # of everyone's hands
     revisit_covariance: Floats  # of a person's difference from their own template
     threshold: float
-
-    def template(self, placements: Sequence[Floats]) -> Template:
-        return Template.of([self.screened(each) for each in placements])
 
     def probe(self, snapshots: Sequence[Floats]) -> Floats:
         return mean_of([self.screened(each) for each in snapshots])
@@ -47,8 +45,8 @@ class Matcher:
         return distance < self.threshold
 
     def distance(self, template: Template, probe: Floats) -> float:
-        """Scaled so that a stranger is as unlikely to come under 1 whatever is missing."""
-        differences = np.log(probe[OUTLINE] / template.millimetres[OUTLINE])
+        """Scaled so that strangers come about as near whatever is missing."""
+        differences = np.log(probe[TOP_VIEW] / template.millimetres[TOP_VIEW])
         shared = np.flatnonzero(np.isfinite(differences))
         if len(shared) < LEAST_SHARED:
             return math.inf
@@ -57,8 +55,8 @@ class Matcher:
         # Two people differ by twice the population's covariance more than one person does.
         excess, axes = np.linalg.eigh(whiten @ (2 * self.covariance[block]) @ whiten.T)
         # An axis counts for less the less it tells strangers from return visits.
-        deviations = np.sqrt(_rare_sum_of_squares(excess) * (1 + excess) / excess)
-        thickness = probe[THICKNESS] - template.millimetres[THICKNESS]
+        deviations = np.sqrt(lower_quantile(excess, UNIT_PROBABILITY) * (1 + excess) / excess)
+        thickness = probe[SIDE_VIEW] - template.millimetres[SIDE_VIEW]
         return weighted_euclidean(
             np.concatenate([whiten @ differences[shared] @ axes, thickness]),
             np.concatenate([deviations, THICKNESS_DEVIATIONS_MM]),
@@ -66,7 +64,7 @@ class Matcher:
 
     def screened(self, millimetres: Floats) -> Floats:
         """Drops what the rest of the same hand makes incredible: a ring, a plaster, a nail."""
-        offsets = np.log(millimetres[OUTLINE]) - self.mean
+        offsets = np.log(millimetres[TOP_VIEW]) - self.mean
         taken = np.flatnonzero(np.isfinite(offsets))
         result = millimetres.copy()
         for _ in range(min(MOST_SPOILED, len(taken))):
@@ -75,27 +73,19 @@ class Matcher:
             worst = surprises.argmax()
             if surprises[worst] < SPOILED_DEVIATIONS:
                 break
-            result[OUTLINE[taken[worst]]] = np.nan
+            result[TOP_VIEW[taken[worst]]] = np.nan
             taken = np.delete(taken, worst)
         return result
 
-    def odd_one_out(self, placements: Sequence[Floats]) -> int | None:
-        """The placement furthest from the rest, if it agrees with fewer than half of them."""
-        hands = [self.template([each]) for each in placements]
-        distances = np.sort([[self.distance(a, b.millimetres) for b in hands] for a in hands])
-        typical = distances[:, len(hands) // 2]
-        return int(typical.argmax()) if typical.max() > ENROLMENT_SLACK * self.threshold else None
-
-
-def _rare_sum_of_squares(variances: Floats) -> float:
-    """The `UNIT_FALSE_ACCEPTS` quantile of a sum of squared normal variables.
-
-    Barndorff-Nielsen's saddlepoint approximation, read off along a grid of saddlepoints.
-    """
-    tilts = np.geomspace(1e3, 1e-2, 48) / variances.mean()
-    shrinks = 1 + 2 * np.outer(tilts, variances)
-    sums = (variances / shrinks).sum(axis=1)
-    roots = np.sqrt(np.log(shrinks).sum(axis=1) - 2 * tilts * sums)
-    curvatures = tilts * np.sqrt(2 * ((variances / shrinks) ** 2).sum(axis=1))
-    scores = -roots - np.log(curvatures / roots) / roots
-    return math.exp(np.interp(NormalDist().inv_cdf(UNIT_FALSE_ACCEPTS), scores, np.log(sums)))
+    def agreeing(self, placements: Sequence[Floats]) -> list[int]:
+        """Which to keep: the furthest goes until each agrees with half of the others."""
+        distances = np.zeros((len(placements),) * 2)
+        for (a, first), (b, second) in combinations(enumerate(placements), 2):
+            distances[a, b] = distances[b, a] = self.distance(Template(first, 1), second)
+        kept = list(range(len(placements)))
+        while kept:
+            typical = np.sort(distances[np.ix_(kept, kept)])[:, len(kept) // 2]
+            if typical.max() <= ENROLMENT_SLACK * self.threshold:
+                break
+            del kept[np.flatnonzero(typical == typical.max())[-1]]
+        return kept

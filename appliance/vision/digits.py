@@ -25,7 +25,7 @@ class Digit:
     root: Points
     tip: Edges  # one profile, which enters and leaves by the tip
     corners: Edges  # one profile, through the tip's two diagonals
-    squareness: float  # 1 for a round tip, 1.4 for a square one
+    squareness: Floats  # at each corner: 1 for a round tip, 1.4 for a square one
     sides: Edges  # one profile for each of the scheme's stations
     strays_mm: Floats  # how far each of those edges lies from where the survey expected it
     gaps_mm: Floats  # from each of them to the next digit
@@ -106,19 +106,23 @@ def trace_digit(name: str, outline: Points, finder: EdgeFinder, rig: Rig) -> Dig
     depths = tip_depth + _STATIONS * (tracer.length - tip_depth)
     sides, strays, gaps = tracer.sides(line, depths, widths / 2 * _SIDES, SIDE_SEARCH_MM)
     radius = np.linalg.norm(np.diff(sides.points[:3], axis=1), axis=-1).mean() / 2
-    return Digit(tracer.root, tip, *_corners(finder, apex, forwards, radius), sides, strays, gaps)
+    corners = _corners(finder, apex, forwards, line.across * radius)
+    return Digit(tracer.root, tip, *corners, sides, strays, gaps)
 
 
 def _corners(
-    finder: EdgeFinder, apex: Points, forwards: Points, radius: float
-) -> tuple[Edges, float]:
+    finder: EdgeFinder, apex: Points, forwards: Points, across: Points
+) -> tuple[Edges, Floats]:
     """A round tip meets its two diagonals one radius from its centre; a cut one, further out."""
+    radius = np.linalg.norm(across)
     centre = apex - radius * forwards
-    diagonals = unit(forwards + np.outer(_SIDES, quarter_turn(forwards)))[None]
+    diagonals = unit(forwards + np.outer(_SIDES, unit(across - (across @ forwards) * forwards)))[
+        None
+    ]
     corners = finder.find(
         centre + 1.2 * radius * diagonals, diagonals, CORNER_GROUND_MM, SURVEY_SEARCH_MM
     )
-    return corners, float(np.linalg.norm(corners.points - centre, axis=-1).mean() / radius)
+    return corners, np.linalg.norm(corners.points[0] - centre, axis=-1) / radius
 
 
 def _powers(depths: Floats) -> Floats:

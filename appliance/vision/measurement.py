@@ -16,7 +16,7 @@ USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM = 8.0, 14.0
 # The mirror shows the tallest finger. Near its tip, the middle one stands alone.
 FINGER_THICKNESS_AT = scheme.STATIONS.index(18)
 
-Measured = tuple[str, float, Points]  # name, millimetres, and the two ends in pixels
+Span = tuple[str, float, Points]  # name, millimetres, and the two ends in pixels
 
 
 def measure(frame: Grey, survey: Survey) -> tuple[Floats, dict[str, Points]]:
@@ -31,7 +31,7 @@ def measure(frame: Grey, survey: Survey) -> tuple[Floats, dict[str, Points]]:
     return millimetres, {name: ends for name, _, ends in taken}
 
 
-def _thicknesses(frame: Grey, survey: Survey) -> Iterator[Measured]:
+def _thicknesses(frame: Grey, survey: Survey) -> Iterator[Span]:
     rig, middle = survey.rig, survey.digits["middle"]
     if not (rig.mirror and rig.side_view):
         return
@@ -44,7 +44,7 @@ def _thicknesses(frame: Grey, survey: Survey) -> Iterator[Measured]:
             yield name, *found
 
 
-def _digits(survey: Survey) -> Iterator[Measured]:
+def _digits(survey: Survey) -> Iterator[Span]:
     view = survey.rig.top_view
     for name in landmarks.FINGERS:
         digit = survey.digits[name]
@@ -54,7 +54,7 @@ def _digits(survey: Survey) -> Iterator[Measured]:
         widths = _widths(view, ends, np.maximum(radii, radii[1]))
         for station in np.flatnonzero(survey.trusted(digit.sides)):
             yield scheme.WIDTHS[name][station], widths[station], ends[station]
-        if survey.trusted(digit.corners):
+        if survey.trusted(digit.corners) and survey.free_corners(digit).all():
             chord = digit.corners.points[0]
             yield scheme.TIP_CHORDS[name], float(_lengths(view, chord, radii[1])), chord
         if survey.trusted(digit.tip):
@@ -62,14 +62,14 @@ def _digits(survey: Survey) -> Iterator[Measured]:
             yield f"{name}_length", float(_lengths(view, axis, USUAL_FINGER_HEIGHT_MM)), axis
 
 
-def _palm_widths(survey: Survey, height: float) -> Iterator[Measured]:
+def _palm_widths(survey: Survey, height: float) -> Iterator[Span]:
     ends = survey.palm.points
     widths = _widths(survey.rig.top_view, ends, np.full(len(ends), height))
     for axis in np.flatnonzero(survey.trusted(survey.palm)):
         yield scheme.PALM_WIDTHS[axis], widths[axis], ends[axis]
 
 
-def _distances(survey: Survey) -> Iterator[Measured]:
+def _distances(survey: Survey) -> Iterator[Span]:
     outline = survey.outline
     in_view = survey.in_view(outline)
     for name, groups in scheme.DISTANCES.items():

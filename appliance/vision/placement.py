@@ -20,7 +20,7 @@ LEAST_FOLLOWED, LEAST_THUMB_FOLLOWED = 0.65, 0.45  # of a digit's side edges
 LENGTH_SHARES = ((0.5, 0.72, 0.72, 0.66, 0.54), (1.0, 1.2, 1.2, 1.12, 0.95))
 SQUARE, SQUARISH = 1.22, 1.1
 SHARP_END = 2.0  # the tip's slope over its corners'
-TOUCHING_MM = 1.0
+TOUCHING_MM = 2.2  # the model leaves about this much between fingers that touch
 OFF_PEG_MM = 4.0
 
 
@@ -59,15 +59,14 @@ def fault(frame: Grey, survey: Survey) -> Reason | None:
         return Reason.TOO_DARK
     if skin > BRIGHT:
         return Reason.TOO_BRIGHT
+    shares = lengths / np.linalg.norm(np.diff(survey.palm.points[0], axis=0))
+    if not ((LENGTH_SHARES[0] < shares) & (shares < LENGTH_SHARES[1])).all():
+        return Reason.FINGERTIPS_HIDDEN
     side_softness = np.median(np.concatenate([digit.sides.softness for digit in digits]))
     tip_softness = np.median([digit.tip.softness for digit in digits])  # a smear along the hand
     if side_softness > MOST_SIDE_SOFTNESS or tip_softness > MOST_TIP_SOFTNESS:
         return Reason.BLURRED
-    shares = lengths / np.linalg.norm(np.diff(survey.palm.points[0], axis=0))
-    in_proportion = (LENGTH_SHARES[0] < shares) & (shares < LENGTH_SHARES[1])
-    if not (
-        in_proportion.all() and all(_is_whole(*each, survey) for each in survey.digits.items())
-    ):
+    if not all(_is_whole(*each, survey) for each in survey.digits.items()):
         return Reason.FINGERTIPS_HIDDEN
     return None
 
@@ -91,11 +90,13 @@ def _is_whole(name: str, digit: Digit, survey: Survey) -> bool:
     share = (followed | excused).mean()
     # Where something covers a digit, it ends square, in an edge that no curve of skin softens.
     sharp_end = digit.tip.slopes.min() > SHARP_END * digit.corners.slopes.min()
-    cut = digit.squareness > SQUARISH and sharp_end
+    free = survey.free_corners(digit)
+    squareness = digit.squareness[free].mean() if free.any() else 1.0
+    cut = squareness > SQUARISH and sharp_end
     if name == "thumb":  # it may hook, or lie on its side
         plausible = share > LEAST_THUMB_FOLLOWED
     else:
-        plausible = share > LEAST_FOLLOWED and digit.squareness < SQUARE
+        plausible = share > LEAST_FOLLOWED and squareness < SQUARE
     return bool(plausible and not cut and survey.clear(digit.tip).all())
 
 

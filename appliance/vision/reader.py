@@ -22,7 +22,6 @@ from appliance.vision.survey import Survey
 LEAST_COVERAGE = 0.65  # of the scheme's measurements
 # A fit that failed gives one of these, whatever the cause was.
 _UNEXPLAINED = (Reason.NO_HAND, Reason.FINGERTIPS_HIDDEN)
-_THICKNESSES = [scheme.INDEX[name] for name in scheme.THICKNESSES]
 
 
 @dataclass(frozen=True)
@@ -70,5 +69,5 @@ class HandReader:
     def _covers_enough(self, millimetres: Floats) -> bool:
         taken = ~np.isnan(millimetres)
         # Otherwise covering the mirror would switch the thickness check off.
-        has_thickness = self.rig.mirror is None or taken[_THICKNESSES].all()
+        has_thickness = self.rig.mirror is None or taken[scheme.SIDE_VIEW].all()
         return bool(has_thickness and taken.mean() >= LEAST_COVERAGE)

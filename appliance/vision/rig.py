@@ -61,6 +61,9 @@ class Rig(Table):
                 raise ValueError("with this camera.rotation, it does not look down at the board")
             if not 1 <= self.pixels_per_mm <= 50:
                 raise ValueError("camera.focal_px and position must give 0.02 to 1 mm a pixel")
+            left, top, right, bottom = self.camera.board_box
+            if min(right - left, bottom - top) < LEAST_FRAME_MM * self.pixels_per_mm:
+                raise ValueError("camera.board_box is too small to show a hand")
         if self.mirror:
             if not self.camera:
                 raise ValueError("a [mirror] needs a [camera] table in place of mm_per_pixel")

@@ -45,3 +45,5 @@ DETAILS = (
 )
 NAMES = (*AXES, *DISTANCES, *DETAILS)
 INDEX = {name: index for index, name in enumerate(NAMES)}
+SIDE_VIEW = [INDEX[name] for name in THICKNESSES]
+TOP_VIEW = [index for index in INDEX.values() if index not in SIDE_VIEW]

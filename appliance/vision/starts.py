@@ -1,14 +1,15 @@
 """First guesses at the outline, from how a frame differs from the empty board."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
 
 import cv2
 import numpy as np
 
 from appliance.vision import landmarks
+from appliance.vision.aam.mesh import PALM
 from appliance.vision.aam.model import ShapeModel
 from appliance.vision.aam.shapes import (
-    deformed,
     displacements,
     motions,
     similarity,
@@ -22,19 +23,15 @@ FAINT = (9, 18)  # grey levels
 FAINT_CLOSING_MM = 7
 TIP_ERROR_MM, VALLEY_ERROR_MM = 2.0, 12.0  # pegs and touching fingers fill the valleys in
 POSE_DEVIATIONS = (1.0, 1.0, 100.0, 100.0)  # scale, turn and shift are as good as free
-SPREADS = (0.0, -1.5, 1.5)  # deviations of the first mode
-MOST_GUESSES = 4  # from one silhouette's tips
+MOST_GUESSES = 6  # from one silhouette
 
 
 def starts(shape: ShapeModel, difference: Singles, pixels_per_mm: float) -> Iterator[Points]:
     """Outlines of either handedness, the likeliest first."""
-    silhouettes = []
     for mask in _masks(difference, pixels_per_mm):
         if silhouette := Silhouette.of(mask):
-            silhouettes.append(silhouette)
-            yield from _through_every_tip(shape, silhouette)
-    for silhouette in silhouettes:
-        yield from _through_longest_finger(shape, silhouette)
+            guesses = sorted(_guesses(shape, silhouette), key=lambda guess: guess[0])
+            yield from (outline for _, outline in guesses[:MOST_GUESSES])
 
 
 def clear_foreground(difference: Singles, share: float = 1.0) -> Grey:
@@ -56,24 +53,30 @@ def _masks(difference: Singles, pixels_per_mm: float) -> Iterator[Grey]:
         yield np.asarray(closed, np.uint8)
 
 
-def _through_every_tip(shape: ShapeModel, silhouette: Silhouette) -> list[Points]:
-    """Tries each run of tips as the five digits, or as the fingers beside a hidden thumb."""
+def _guesses(shape: ShapeModel, silhouette: Silhouette) -> Iterator[tuple[float, Points]]:
+    """Tries each way in which the tips could be digits: touching fingers show only one."""
     found = silhouette.contour[silhouette.tips_and_valleys()]
-    guesses = []
-    for anchors in (landmarks.TIPS_AND_VALLEYS, landmarks.TIPS_AND_VALLEYS[2:]):
-        for first in range(0, len(found) - len(anchors) + 1, 2):
-            run = found[first : first + len(anchors)]
-            guesses.append(outline_through(shape, anchors, run))
-            cost, flipped = outline_through(shape, anchors, run[::-1] * (-1, 1))
-            guesses.append((cost, flipped * (-1, 1)))
-        if guesses:
-            break
-    return [outline for _, outline in sorted(guesses, key=lambda guess: guess[0])[:MOST_GUESSES]]
+    count = min(len(silhouette.tips), len(landmarks.TIPS))
+    for flip in (1, -1):
+        ordered = found[::flip] * (flip, 1)
+        for first in range(0, len(found) - 2 * count + 2, 2):
+            for digits in combinations(range(len(landmarks.TIPS)), count):
+                anchors = _anchors(digits, ordered[first:])
+                anchors[PALM] = silhouette.palm_centre * (flip, 1)
+                cost, outline = outline_through(shape, list(anchors), np.array([*anchors.values()]))
+                yield cost, outline * (flip, 1)
+
+
+def _anchors(digits: Sequence[int], tips_and_valleys: Points) -> dict[int, Points]:
+    anchors = {landmarks.TIPS[digit]: tips_and_valleys[2 * at] for at, digit in enumerate(digits)}
+    for at, (digit, following) in enumerate(pairwise(digits)):
+        if digit == 0 or following == digit + 1:  # else there is no telling which valley it is
+            anchors[landmarks.VALLEYS[digit]] = tips_and_valleys[2 * at + 1]
+    return anchors
 
 
 def outline_through(shape: ShapeModel, anchors: list[int], points: Points) -> tuple[float, Points]:
     """How unlikely a hand with its anchors at these points is, and its likeliest outline."""
-    points = np.ascontiguousarray(points)
     pose = similarity(shape.mean[anchors], points)
     offsets = (untransformed(points, *pose) - shape.mean[anchors]).ravel()
     variances = np.concatenate([POSE_DEVIATIONS, shape.deviations]) ** 2
@@ -82,16 +85,3 @@ def outline_through(shape: ShapeModel, anchors: list[int], points: Points) -> tu
     weighted = np.linalg.solve(moves.T * variances @ moves + np.diag(errors**2), offsets)
     mesh = shape.mean + displacements(shape, variances * (moves @ weighted))
     return float(offsets @ weighted), transformed(mesh[: landmarks.COUNT], *pose)
-
-
-def _through_longest_finger(shape: ShapeModel, silhouette: Silhouette) -> Iterator[Points]:
-    """For fingers that touch: the palm and the farthest tip are all that can be told."""
-    tips = silhouette.contour[silhouette.tips]
-    farthest = tips[np.linalg.norm(tips - silhouette.palm_centre, axis=1).argmax()]
-    target = np.array([silhouette.palm_centre, farthest])
-    for spread in SPREADS:
-        mesh = deformed(shape, spread * shape.deviations[:1])
-        palm = mesh[[0, 12, 22, 42, 52, 55]].mean(axis=0)
-        for flip in ((1, 1), (-1, 1)):
-            source = np.array([palm, mesh[landmarks.TIP["middle"]]]) * flip
-            yield transformed(mesh[: landmarks.COUNT] * flip, *similarity(source, target))

@@ -16,6 +16,7 @@ from appliance.vision.sampling import Pyramid
 PALM_GROUND_MM, PALM_SEARCH_MM = 4.0, 3.0
 PALM_LINES = (11, CURVED)
 PEG_CLEARANCE_MM = 3.0  # its shadow reaches this far
+CORNER_GAP_MM = 3.0
 FAINT_SHARE = 0.15  # of the hand's typical slope
 BORDER_MM = 1.5
 
@@ -46,6 +47,12 @@ class Survey:
 
     def at_peg(self, points: Points) -> Mask:
         return self.rig.clearance_mm(points) < PEG_CLEARANCE_MM
+
+    def free_corners(self, digit: Digit) -> Mask:
+        """Beside a peg or the next digit, a corner's search may have found that instead."""
+        return np.asarray(
+            (digit.gaps_mm[0] > CORNER_GAP_MM) & ~self.at_peg(digit.corners.points[0])
+        )
 
     def trusted(self, edges: Edges) -> Mask:
         """For each profile, whether both of its edges are the hand's own."""

@@ -69,6 +69,8 @@ class Tracker:
         if self._background is None or self._background.shape != board.greys.shape:
             self._background = Background(board, frame.time)
         seen = self._background.compare(board, frame.time)
+        if seen.stale and not self._find(pyramid, board, seen.empty):
+            self._background.adopt(board)
 
         outcome: tuple[Reading, ...] | Reason = ()
         if measure and (seen.occupied or placement.exposure_fault(board.greys)):
@@ -93,9 +95,13 @@ class Tracker:
                 if moved > STILL_MM * board.pixels_per_mm:
                     self._track = _Track(found.outline, track.first_error, found.outline, [])
                 return
-        self._track = None
-        if (start := locate(aam, pyramid, board, empty)) and start.error < MOST_ERROR:
-            self._track = _Track(start.outline, start.error, start.outline, [])
+        self._track = self._find(pyramid, board, empty)
+
+    def _find(self, pyramid: Pyramid, board: BoardImage, empty: Singles) -> _Track | None:
+        found = locate(self._reader.aam, pyramid, board, empty)
+        if found is None or found.error >= MOST_ERROR:
+            return None
+        return _Track(found.outline, found.error, found.outline, [])
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
         track = self._track

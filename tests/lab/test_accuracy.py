@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from appliance.lab.accuracy import Accuracy
+from appliance.lab.protocol import without
 from appliance.lab.training import Corpus, cross_validate
-from appliance.matching.matcher import LEAST_SHARED, OUTLINE
+from appliance.matching.matcher import LEAST_SHARED
 from appliance.vision import scheme
 
 
@@ -31,18 +32,16 @@ def test_a_small_template_lets_no_more_strangers_in(folds, size):
 
 
 MASKS = {
-    "no ring finger": [index for name, index in scheme.INDEX.items() if "ring" in name],
-    "no landmark distances": [scheme.INDEX[name] for name in scheme.DISTANCES],
-    "nearly the fewest allowed": np.random.default_rng(0).permutation(OUTLINE)[LEAST_SHARED + 8 :],
+    "no ring finger": [name for name in scheme.NAMES if "ring" in name],
+    "no landmark distances": list(scheme.DISTANCES),
+    "no widths of two fingers": [*scheme.WIDTHS["index"], *scheme.WIDTHS["little"]],
+    "nearly the fewest allowed": np.random.default_rng(0).permutation(scheme.NAMES)[
+        LEAST_SHARED + 10 :
+    ],
 }
 
 
 @pytest.mark.parametrize("mask", MASKS)
 def test_missing_measurements_let_no_more_strangers_in(folds, mask):
-    def masked(sample):
-        millimetres = sample.millimetres.copy()
-        millimetres[MASKS[mask]] = np.nan
-        return replace(sample, millimetres=millimetres)
-
-    thinned = [replace(fold, samples=list(map(masked, fold.samples))) for fold in folds]
+    thinned = [replace(fold, samples=without(fold.samples, MASKS[mask])) for fold in folds]
     assert Accuracy.of(thinned).false_accepts <= 0.003

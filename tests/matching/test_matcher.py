@@ -2,11 +2,14 @@ import math
 
 import numpy as np
 import pytest
+from scipy.stats import chi2
 
 from appliance.matching import distances
-from appliance.matching.matcher import LEAST_SHARED, OUTLINE, UNIT_FALSE_ACCEPTS
+from appliance.matching.matcher import LEAST_SHARED, UNIT_PROBABILITY
+from appliance.matching.quantile import lower_quantile
 from appliance.matching.template import Template
 from appliance.vision import scheme
+from appliance.vision.scheme import TOP_VIEW
 
 
 def test_jains_four_distances():
@@ -24,25 +27,28 @@ def test_a_template_averages_what_each_placement_has():
 
 
 def test_a_return_visit_is_accepted_and_a_stranger_is_not(matcher, millimetres):
-    template = matcher.template([millimetres(1, visit) for visit in range(5)])
+    template = Template.of([millimetres(1, visit) for visit in range(5)])
     assert matcher.accepts(matcher.distance(template, millimetres(1, 9)))
     assert not matcher.accepts(matcher.distance(template, millimetres(2)))
 
 
-@pytest.mark.parametrize("kept", [LEAST_SHARED, 40, len(OUTLINE)])
-def test_strangers_come_under_one_equally_rarely_whatever_is_missing(matcher, millimetres, kept):
-    random, own = np.random.default_rng(kept), millimetres(1)
-    spread = 2 * matcher.covariance + matcher.revisit_covariance
-    strangers = np.tile(own, (12_000, 1))
-    strangers[:, OUTLINE] *= np.exp(random.multivariate_normal(0 * matcher.mean, spread, 12_000))
-    strangers[:, random.permutation(OUTLINE)[kept:]] = np.nan
-    under = sum(matcher.distance(Template(own, 5), each) < 1 for each in strangers)
-    assert 0.3 < under / len(strangers) / UNIT_FALSE_ACCEPTS < 2
+@pytest.mark.parametrize("count", [LEAST_SHARED, len(TOP_VIEW)])
+def test_the_quantile_of_equal_variances_is_the_chi_squared_one(count):
+    expected = 3 * chi2.ppf(UNIT_PROBABILITY, count)
+    assert lower_quantile(np.full(count, 3.0), UNIT_PROBABILITY) == pytest.approx(
+        expected, rel=0.01
+    )
+
+
+def test_the_quantile_of_unequal_variances_matches_a_simulation():
+    variances = np.geomspace(0.5, 200, 30)
+    sums = np.random.default_rng(0).chisquare(1, (200_000, 30)) @ variances
+    assert lower_quantile(variances, 0.002) == pytest.approx(np.quantile(sums, 0.002), rel=0.03)
 
 
 def test_too_little_in_common_is_never_accepted(matcher, millimetres):
     probe = millimetres(1)
-    probe[OUTLINE[LEAST_SHARED - 1 :]] = np.nan
+    probe[TOP_VIEW[LEAST_SHARED - 1 :]] = np.nan
     assert not matcher.accepts(matcher.distance(Template(millimetres(1), 5), probe))
 
 
@@ -72,11 +78,12 @@ def test_a_ring_does_not_lock_its_wearer_out(matcher, millimetres):
 
 def test_the_odd_placement_is_found(matcher, millimetres):
     placements = [millimetres(1, visit) for visit in range(5)]
-    assert matcher.odd_one_out(placements) is None
+    assert matcher.agreeing(placements) == [0, 1, 2, 3, 4]
     placements[1] = millimetres(2)
-    assert matcher.odd_one_out(placements) == 1
+    assert matcher.agreeing(placements) == [0, 2, 3, 4]
     placements[3] = millimetres(2, 1)
-    assert matcher.odd_one_out(placements) in (1, 3)
+    assert matcher.agreeing(placements) == [0, 2, 4]
+    assert matcher.agreeing(placements[:2]) == [0]
 
 
 def test_nan_is_never_accepted(matcher):

@@ -3,6 +3,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from appliance.matching.template import Template
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.scene import USUAL_GAIN, Conditions, expose, render
 from appliance.vision.reading import Reason
@@ -26,10 +27,11 @@ def show(reader, light):
     """Gives one tracker its next frame."""
     tracker, random, times = Tracker(reader), np.random.default_rng(0), iter(range(10_000))
 
-    def frame(person=None, shift=0, gain=1.0, daylight=0.0, measure=True):
+    def frame(person=None, shift=0, gain=1.0, daylight=0.0, shade=1.0, measure=True):
         def picture(shrink):
             scene = light(person, shift, shrink)
             window = 1 + daylight * np.linspace(-1, 1, scene.shape[1], dtype=np.float32)
+            window[: len(window) // 3] *= shade
             return expose(scene * window, USUAL_GAIN * gain, 2 / shrink, random)
 
         taken = Frame(next(times) * FRAME_SECONDS, picture(4), 4, lambda: picture(1))
@@ -65,7 +67,7 @@ def test_a_hand_that_jumps_is_found_again(show):
 def test_two_hands_never_share_a_pair_of_snapshots(show, matcher):
     assert not any(show(1).snapshots for _ in range(3))  # one snapshot is now taken
     first, second = (each.millimetres for each in first_answer(show(2) for _ in range(6)).snapshots)
-    assert matcher.distance(matcher.template([first]), second) < 0.2
+    assert matcher.distance(Template.of([first]), second) < matcher.threshold / 3
 
 
 def test_a_hand_that_is_there_from_the_first_frame_leaves_no_ghost(show):
@@ -83,6 +85,22 @@ def test_changes_of_light_are_not_a_hand(show):
     sudden = [show(gain=0.4), show(gain=1.1, daylight=-0.3)]
     assert not any(sight.occupied for sight in slow + sudden)
     assert first_answer(show(1, daylight=-0.3) for _ in range(6)).snapshots
+
+
+def test_a_lasting_hard_shadow_becomes_part_of_the_board(show):
+    show()
+    occupied = [show(shade=0.5, measure=False).occupied for _ in range(60)]
+    assert occupied[0]
+    assert not any(occupied[45:])
+    assert first_answer(show(1, shade=0.5) for _ in range(6)).snapshots
+
+
+def test_black_frames_do_not_spoil_the_background(show):
+    level = show().board_level
+    for _ in range(10):
+        show(gain=0)
+    assert show(1).board_level == pytest.approx(level, rel=0.1)
+    assert first_answer(show(1) for _ in range(6)).snapshots
 
 
 def test_the_boards_level_ignores_the_hand(show):

@@ -12,7 +12,7 @@ from appliance.vision import landmarks
 from appliance.vision.arrays import Indices, Points
 
 _PALM_RIM = [0, 1, 11, 12, 22, 32, 42, 52, 53, 54, 55]
-_PALM = landmarks.COUNT + len(landmarks.TIPS)
+PALM = landmarks.COUNT + len(landmarks.TIPS)
 
 
 def vertices(outline: Points) -> Points:
@@ -21,7 +21,7 @@ def vertices(outline: Points) -> Points:
 
 
 def _triangles() -> Indices:
-    triangles = [(a, b, _PALM) for a, b in pairwise([*_PALM_RIM, _PALM_RIM[0]])]
+    triangles = [(a, b, PALM) for a, b in pairwise([*_PALM_RIM, _PALM_RIM[0]])]
     for inner, tip in enumerate(landmarks.TIPS, landmarks.COUNT):
         triangles += [(a, b, inner) for a, b in pairwise([*range(tip - 3, tip + 4), tip - 3])]
         for rung in range(3, landmarks.RUNGS):
