@@ -4,10 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, PersonError
 from appliance.files.models import read_matcher
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.vision_worker import VisionWorker
+from appliance.store.backlog import Backlog
 from appliance.store.home import Home
 from appliance.terminal.flow import Context
 from appliance.terminal.light import LightControl
@@ -21,6 +22,7 @@ from appliance.terminal.messages import (
     Fault,
     Key,
     Measured,
+    Outcome,
     Record,
     Show,
     Tick,
@@ -56,6 +58,7 @@ class Daemon:
         people = home.people
         context = Context(home.settings.visit, read_matcher(), people.uuid_of, people.template_of)
         self._terminal = Terminal(context)
+        self._faults = Backlog(home.journal)
         self._light = LightControl(home.settings.light.level, home.rig.board_level)
         self._outputs = Outputs(home.settings.door)
         self._levels = dict.fromkeys(Output, False)
@@ -65,6 +68,10 @@ class Daemon:
         self.vision.wait(TICK_SECONDS)
         for event in self._events():
             self._handle(event)
+        self._drive_outputs()
+        self._faults.retry(self._now())
+
+    def _drive_outputs(self) -> None:
         for output, on in self._outputs.levels(self._now()).items():
             if on != self._levels[output]:
                 self._hardware.pins.write(output, on)
@@ -99,19 +106,21 @@ class Daemon:
             for action in self._terminal.handle(event, self._now()):
                 self._perform(action)
         except HandgateError as error:
-            if isinstance(event, Fault):
-                log.error("that could not be journalled: %s", error)
-            else:
-                self._handle(Fault(str(error)))
+            person = error.person if isinstance(error, PersonError) else None
+            self._handle(Fault(str(error), person))
 
     def _perform(self, action: Action) -> None:
         match action:
             case Show(prompt, detail):
                 self._outputs.signal(prompt, self._now())
                 self._hardware.display.show(prompt.value, detail)
+            case Watch.HAND if not self.vision.ready:
+                raise HandgateError("the camera is not ready")
             case Watch():
                 self._hardware.light.set_level(0 if action is Watch.NOTHING else self._light.level)
                 self.vision.watch(action, self._now())
+            case Record(Outcome.FAULT):
+                self._faults.add(action, self._hardware.clock.stamp())
             case Record():
                 self._home.journal.append(action, self._hardware.clock.stamp())
             case Enrol(typed_id, template):

@@ -7,9 +7,11 @@ from appliance.errors import HandgateError
 from appliance.files.models import read_aam
 from appliance.files.photos import read_photo
 from appliance.files.toml import read_toml
-from appliance.vision.arrays import Grey
+from appliance.vision.arrays import Floats, Grey
 from appliance.vision.reader import HandReader
 from appliance.vision.rig import Rig
+
+MOST_ENROLMENT_PHOTOS = 100
 
 
 def say(message: str) -> None:
@@ -31,5 +33,21 @@ def read_frame(rig: Rig, path: Path) -> Grey:
     return frame
 
 
+def measure_or_explain(reader: HandReader, path: Path) -> Floats | None:
+    try:
+        reading = reader.read(read_frame(reader.rig, path))
+    except HandgateError as error:
+        say(f"handgate: {error}")
+        return None
+    if reading.reason:
+        say(f"handgate: {path}: place again: {reading.reason}")
+    return reading.millimetres
+
+
 def split_paths(joined: str) -> list[Path]:
-    return [Path(part.strip()) for part in joined.split("|") if part.strip()]
+    paths = [Path(part.strip()) for part in joined.split("|") if part.strip()]
+    if len(paths) > MOST_ENROLMENT_PHOTOS:
+        raise HandgateError(
+            f"a template has {len(paths)} images; the limit is {MOST_ENROLMENT_PHOTOS}"
+        )
+    return paths

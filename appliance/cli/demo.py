@@ -65,7 +65,7 @@ def _show(console: Console, hand: RenderedHand) -> None:
         return
     frame = photograph(Hand.of_person(hand.person), hand.pose(), Conditions())
     picture = cv2.resize(
-        frame[PICTURE_CROP], None, fx=1 / 16, fy=1 / 16, interpolation=cv2.INTER_AREA
+        frame[PICTURE_CROP], None, fx=1 / 24, fy=1 / 24, interpolation=cv2.INTER_AREA
     )
     for upper, lower in zip(picture[::2].tolist(), picture[1::2].tolist(), strict=False):
         cells = (

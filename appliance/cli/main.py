@@ -27,6 +27,23 @@ app = typer.Typer(
 )
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("handgate"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def demo(
     headless: Annotated[
@@ -124,8 +141,9 @@ def train(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: threads only spin
     logging.basicConfig(format="handgate: %(message)s")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that clean-up runs
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the outputs are switched off
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         app()
-    except HandgateError as error:
+    except (HandgateError, OSError) as error:
         sys.exit(f"handgate: {error}")

@@ -5,30 +5,31 @@ from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 
-from appliance.cli.common import read_frame, say, split_paths
+from appliance.cli.common import measure_or_explain, read_frame, reader_for, split_paths
 from appliance.errors import HandgateError
-from appliance.files.toml import read_toml
-from appliance.simulator.bench import Answer, scratch_home, simulated
-from appliance.vision.rig import Rig
+from appliance.simulator.bench import Answer, Bench, scratch_home, simulated
 
 ID = "1"
 
 
 def run(rig_file: Path, enrol: str, probes: Sequence[str]) -> None:
-    rig, photos = read_toml(rig_file, Rig), split_paths(enrol)
-    if not photos:
-        raise HandgateError("ENROL names no photograph")
-    for photo in photos:
-        read_frame(rig, photo)
-    with scratch_home(rig) as home, simulated(home) as bench:
-        if not bench.enrol(ID, cycle(photos)):
-            raise HandgateError(f"could not enrol {enrol}: {bench.panel.screen[1].lower()}")
-        say(f"Enrolled {enrol}")
+    reader = reader_for(rig_file)
+    usable = [path for path in split_paths(enrol) if measure_or_explain(reader, path) is not None]
+    with scratch_home(reader.rig) as home, simulated(home) as bench:
+        enrolled = bool(usable) and bench.enrol(ID, cycle(usable))
+        why_not = bench.panel.screen[1].lower() if usable else "no photograph is usable"
         for probe in probes:
-            try:
-                read_frame(rig, Path(probe))
-            except HandgateError as error:
-                answer = Answer("retry", str(error), unlocked=False)
-            else:
-                answer = bench.visit(ID, Path(probe))
+            answer = (
+                _present(bench, Path(probe)) if enrolled else Answer("retry", "Not enrolled", False)
+            )
             print(json.dumps({"file": probe, **vars(answer)}), flush=True)
+    if not enrolled:
+        raise HandgateError(f"could not enrol {enrol}: {why_not}")
+
+
+def _present(bench: Bench, probe: Path) -> Answer:
+    try:
+        read_frame(bench.home.rig, probe)
+    except HandgateError as error:
+        return Answer("retry", str(error), unlocked=False)
+    return bench.visit(ID, probe)

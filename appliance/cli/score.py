@@ -5,8 +5,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from appliance.cli.common import read_frame, reader_for, say, split_paths
-from appliance.errors import HandgateError
+from appliance.cli.common import measure_or_explain, reader_for, say, split_paths
 from appliance.files.models import read_matcher
 from appliance.files.tables import as_text_cell, read_table
 from appliance.matching.template import Template
@@ -21,20 +20,19 @@ def run(rig_file: Path, trials_file: Path) -> None:
 
     @cache
     def measured(path: Path) -> Floats | None:
-        try:
-            reading = reader.read(read_frame(reader.rig, path))
-        except HandgateError as error:
-            say(f"handgate: {error}")
-            return None
-        if reading.millimetres is None:
-            say(f"handgate: {path}: place again: {reading.reason}")
-            return None
-        return matcher.screened(reading.millimetres)
+        millimetres = measure_or_explain(reader, path)
+        return None if millimetres is None else matcher.screened(millimetres)
 
     @cache
     def enrolled(joined: str) -> Template | None:
-        usable = [each for each in map(measured, split_paths(joined)) if each is not None]
-        return Template.of(usable) if usable else None
+        usable = [
+            (path, hand) for path in split_paths(joined) if (hand := measured(path)) is not None
+        ]
+        kept = matcher.agreeing([hand for _, hand in usable])
+        for index, (path, _) in enumerate(usable):
+            if index not in kept:
+                say(f"handgate: {path} is left out of a template: it disagrees with the rest")
+        return Template.of([usable[index][1] for index in kept]) if kept else None
 
     columns = [
         name

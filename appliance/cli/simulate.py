@@ -40,7 +40,7 @@ def run(folder: Path) -> None:
             if (line := lines.get()) is None:
                 break
             try:
-                _obey(bench, shlex.split(line))
+                _obey(bench, shlex.split(line, comments=True))
             except (HandgateError, ValueError) as error:
                 say(f"handgate: {error}")
                 failures += 1
@@ -80,10 +80,10 @@ def _subjects(hand: str, rig: Rig) -> Iterator[Subject]:
             raise HandgateError("a rendered hand needs a rig with a [camera]; give a photograph")
         yield RenderedHand(person=int(hand))
         return
-    photos = [Path(hand)]
+    photos = [Path(hand).expanduser()]
     if photos[0].is_dir():
         photos = sorted(
-            each for each in photos[0].iterdir() if each.suffix.lower() in PHOTO_SUFFIXES
+            each for each in photos[0].glob("[!.]*") if each.suffix.lower() in PHOTO_SUFFIXES
         )
         if not photos:
             raise HandgateError(f"{hand} holds no photographs")

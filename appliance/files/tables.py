@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -41,7 +42,8 @@ def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
 
 def as_text_cell(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    is_formula = text.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[+-][\d.,]+", text)
+    return f"'{text}" if is_formula else text
 
 
 def _body(

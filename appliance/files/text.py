@@ -11,6 +11,8 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
             content = file.read(max_bytes + 1)
     except OSError as error:
         raise HandgateError(f"cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise HandgateError(f"cannot read {str(path)!r}: {error}") from error
     if len(content) > max_bytes:
         raise HandgateError(f"{path} is larger than the limit of {max_bytes >> 20} MB")
     return content

@@ -19,6 +19,7 @@ from appliance.vision.tracker import Sight, Tracker
 START_SECONDS = 300.0  # the first start compiles the kernels
 SILENCE_SECONDS = 5.0
 RESTART_SECONDS = (0.5, 60.0)  # the first wait, and the longest
+_ACKNOWLEDGED = "ready for a request"
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,10 @@ class VisionWorker:
         return self._process.pid
 
     def watch(self, watch: Watch, now: float) -> None:
-        if self.ready and self._request.watch is Watch.NOTHING:
-            self._deadline = now + SILENCE_SECONDS
-        self._ask(_Request(self._request.number + 1, watch, now))
+        self._ask(_Request(self._request.number + 1, watch, now), now)
 
     def light_changed(self, now: float) -> None:
-        self._ask(replace(self._request, after=now))
+        self._ask(replace(self._request, after=now), now)
 
     def wait(self, seconds: float) -> None:
         """Until there is something to poll, or for this long."""
@@ -62,8 +61,7 @@ class VisionWorker:
                 return self._receive(now)
         except (EOFError, OSError):
             return self._fail("the vision process ended", now)
-        expected = not self.ready or self._request.watch is not Watch.NOTHING
-        if expected and now > self._deadline:
+        if self._owes_a_message and now > self._deadline:
             return self._fail("the camera stopped answering", now)
         return None
 
@@ -79,11 +77,20 @@ class VisionWorker:
         self._process.start()
         far_end.close()
         self.ready = False
+        self._sent, self._acknowledged = _Request(), False  # its first word says that it is ready
         self._deadline = now + START_SECONDS
 
-    def _ask(self, request: _Request) -> None:
+    @property
+    def _owes_a_message(self) -> bool:
+        return not self._acknowledged or self._sent.watch is not Watch.NOTHING
+
+    def _ask(self, request: _Request, now: float) -> None:
+        """One request is in the pipe at most, so sending cannot block on a hung process."""
         self._request = request
-        if self.ready:
+        if self.ready and self._acknowledged and request != self._sent:
+            if not self._owes_a_message:
+                self._deadline = now + SILENCE_SECONDS
+            self._sent, self._acknowledged = request, False
             with suppress(OSError):  # the next poll finds the process gone
                 self._pipe.send(request)
 
@@ -96,8 +103,8 @@ class VisionWorker:
                 self._restart_wait = RESTART_SECONDS[0]
                 return sight if number == self._request.number else None
             case _:
-                self.ready = True
-                self._ask(self._request)
+                self.ready = self._acknowledged = True
+                self._ask(self._request, now)
                 return None
 
     def _fail(self, cause: str, now: float) -> Fault:
@@ -120,11 +127,12 @@ def _work(pipe: Connection, rig: Rig, open_camera: Callable[[], Camera]) -> None
 
 
 def _answer(pipe: Connection, camera: Camera, tracker: Tracker) -> None:
-    pipe.send("ready")
+    pipe.send(_ACKNOWLEDGED)
     request = _Request()
     while True:
         while request.watch is Watch.NOTHING or pipe.poll():
             previous, request = request, pipe.recv()
+            pipe.send(_ACKNOWLEDGED)
             if request.number != previous.number:
                 tracker.forget_hand()
         frame = camera.capture(request.after)

@@ -8,7 +8,7 @@ from typing import Any
 
 from appliance.errors import HandgateError
 
-BUSY_SECONDS = 1.0
+BUSY_SECONDS = 0.25  # the door loop may wait this long
 
 # A released migration never changes. The database's user_version counts those applied.
 MIGRATIONS: Sequence[Sequence[str]] = (

@@ -62,8 +62,9 @@ def create_home(folder: Path, settings: Settings, rig: Rig) -> None:
 
 @contextmanager
 def open_home(folder: Path) -> Iterator[Home]:
-    if not os.path.exists(folder / DATABASE):  # noqa: PTH110 - Path.exists raises if it may not look
-        raise HandgateError(f"no terminal can be read in {folder}: make one with `handgate init`")
+    if not (folder / DATABASE).exists():
+        remedy = "restore it" if (folder / KEY).exists() else "make a terminal with `handgate init`"
+        raise HandgateError(f"{folder / DATABASE} is missing: {remedy}")
     if (folder / DATABASE).stat().st_size == 0:  # SQLite would take it for a new one
         raise HandgateError(f"{folder / DATABASE} is empty: its people and events are gone")
     settings, rig = read_toml(folder / CONFIG, Settings), read_toml(folder / RIG, Rig)

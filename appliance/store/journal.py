@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from appliance.errors import HandgateError, PersonError
 from appliance.store.database import Database
 from appliance.terminal.messages import Outcome, Record
 from appliance.terminal.stamp import Stamp
@@ -24,8 +25,13 @@ class Journal:
         self._database = database
 
     def append(self, record: Record, stamp: Stamp) -> None:
-        with self._database.transaction() as connection:
-            append_within(connection, record, stamp)
+        try:
+            with self._database.transaction() as connection:
+                append_within(connection, record, stamp)
+        except HandgateError as error:
+            raise PersonError(
+                f"could not record '{record.outcome}': {error}", record.person
+            ) from error
 
     def entries(self) -> Iterator[Entry]:
         rows = self._database.rows(

@@ -8,7 +8,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
-from appliance.errors import HandgateError
+from appliance.errors import PersonError
 from appliance.matching.template import Template
 from appliance.vision import scheme
 
@@ -36,11 +36,10 @@ class Vault:
             cipher = AESGCM(aes_key_unwrap(self._master_key, wrapped_key))
             text = cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], person.encode())
         except (InvalidTag, InvalidUnwrap, ValueError) as error:
-            raise HandgateError(
-                f"the template of person {person} is damaged, or is not from this terminal's key"
-            ) from error
+            cause = "a template is damaged, or is not from this terminal's key"
+            raise PersonError(cause, person) from error
         plain = json.loads(text)
         if plain["scheme"] != scheme.VERSION:
-            raise HandgateError(f"the template of person {person} is from a newer Handgate")
+            raise PersonError("a template is from another version of Handgate", person)
         millimetres = [plain["millimetres"].get(name, np.nan) for name in scheme.NAMES]
         return Template(np.array(millimetres), plain["placements"])

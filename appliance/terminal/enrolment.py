@@ -39,11 +39,10 @@ def _template(context: Context, person: str | None) -> Flow[Template | str]:
         placements.append(placement.millimetres)
         remark = placement.advice
         if len(placements) == PLACEMENTS:
-            odd = context.matcher.odd_one_out(placements)
-            if odd is None:
+            placements = [placements[each] for each in context.matcher.agreeing(placements)]
+            if len(placements) == PLACEMENTS:
                 return Template.of(placements)
-            del placements[odd]
-            remark = "One placement differed: once more"
+            remark = "A placement differed: once more"
         if spare and not (yield from await_lift(context, Show(Prompt.LIFT, remark))):
             return "The hand was not lifted"
     return "The placements did not agree"

@@ -33,7 +33,10 @@ class Terminal:
     def handle(self, event: Event, now: float) -> list[Action]:
         if isinstance(event, Fault):
             self._flow = self._serve(Show(Prompt.FAULT))
-            return [*self._resume(None, now), Record(Outcome.FAULT, None, {"cause": event.cause})]
+            return [
+                *self._resume(None, now),
+                Record(Outcome.FAULT, event.person, {"cause": event.cause}),
+            ]
         if event == Key(CANCEL):
             self._flow = self._serve(None)
             return self._resume(None, now)

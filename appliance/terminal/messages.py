@@ -39,6 +39,7 @@ class Unmeasured:
 @dataclass(frozen=True)
 class Fault:
     cause: str
+    person: str | None = None  # whose visit it spoiled, if that is known
 
 
 @dataclass(frozen=True)

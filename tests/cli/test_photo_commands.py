@@ -71,9 +71,16 @@ def test_score_decides_each_row_on_its_own(run, folder):
     assert result.stderr.count("folded.png: place again: fingertips hidden") == 1
 
 
+def test_score_never_blends_two_people_into_one_template(run, folder):
+    (folder / "mixed.csv").write_text("template,probe\nown.png|other.png,other.png\nown.png,a\0b\n")
+    result = run("score", "mixed.csv")
+    assert [line.rpartition(",")[2] for line in result.stdout.split()[1:]] == ["reject", "retry"]
+    assert "other.png is left out of a template" in result.stderr
+
+
 def test_replay_reads_each_answer_from_the_relay(run):
     lines = json_lines(
-        run("replay", "own.png", "other.png", "folded.png", "empty.png", "later.png")
+        run("replay", "own.png|empty.png", "other.png", "folded.png", "empty.png", "later.png")
     )
     assert [(line["decision"], line["unlocked"]) for line in lines] == [
         ("reject", False),
@@ -85,8 +92,8 @@ def test_replay_reads_each_answer_from_the_relay(run):
 
 def test_replay_says_why_it_could_not_enrol(run):
     result = run("replay", "folded.png", "own.png")
-    assert (result.returncode, result.stdout) == (1, "")
-    assert "could not enrol folded.png: straighten and uncover every finger" in result.stderr
+    assert (result.returncode, json.loads(result.stdout)["decision"]) == (1, "retry")
+    assert "folded.png: place again: fingertips hidden" in result.stderr
 
 
 def test_a_real_person_returns_on_another_day_and_a_stranger_is_refused(handgate, pegboard):

@@ -17,7 +17,10 @@ def home(handgate, tmp_path):
 
 
 def test_people_enrolled_in_one_run_are_known_in_the_next(handgate, home):
-    assert '"enrolled": true' in handgate("simulate", "--home", home, input="enrol 007 5\n").stdout
+    assert (
+        '"enrolled": true'
+        in handgate("simulate", "--home", home, input="enrol 007 5  # a remark\n").stdout
+    )
     result = handgate("simulate", "--home", home, input="visit 007 6\nvisit x 5\n")
     assert result.returncode == 1
     assert "an ID is 1 to 14 digits, not 'x'" in result.stderr

@@ -53,6 +53,7 @@ def test_after_a_restart_only_the_enrolled_hand_opens_and_no_image_is_kept(bench
     assert not bench.visit("43", OWNER).unlocked
     assert bench.visit("42", OWNER).unlocked
     assert bench.panel.pulses[Output.RELAY] == 1
+    assert all(bench.panel.pulses.values())
     kept = {path.name.partition("-")[0] for path in bench.home.folder.iterdir()}
     assert kept == {"config.toml", "rig.toml", "master.key", DATABASE}
 
@@ -80,6 +81,10 @@ def test_a_journal_that_cannot_be_written_keeps_the_door_shut(bench):
         other.execute("BEGIN IMMEDIATE")
         begin_visit(bench, until=lambda: bench.prompt is Prompt.FAULT)
     assert bench.panel.pulses[Output.RELAY] == bench.panel.pulses[Output.GREEN] == 0
+    bench.run_until(lambda: last_record(bench.home).outcome is Outcome.FAULT)
+    record = last_record(bench.home)
+    assert record.person == bench.home.people.uuid_of("42")
+    assert record.details["cause"].startswith("could not record 'accepted'")
     assert bench.visit("42", OWNER).unlocked
 
 
@@ -97,6 +102,9 @@ def test_a_dead_or_hung_camera_is_journalled_and_restarted(bench, blow, cause):
     record = last_record(bench.home)
     assert (record.outcome, record.details) == (Outcome.FAULT, {"cause": cause})
     assert bench.panel.pulses[Output.RELAY] == 0
+    bench.panel.press("42#")
+    bench.run_until(lambda: last_record(bench.home) != record)
+    assert last_record(bench.home).details == {"cause": "the camera is not ready"}
     bench.run_until(lambda: bench.daemon.vision.ready)
     assert bench.visit("42", OWNER).unlocked
 
@@ -104,7 +112,7 @@ def test_a_dead_or_hung_camera_is_journalled_and_restarted(bench, blow, cause):
 def test_the_door_locks_again_while_the_camera_hangs(bench):
     begin_visit(bench, until=lambda: bench.panel.levels[Output.RELAY])
     os.kill(bench.daemon.vision.pid, signal.SIGSTOP)
-    bench.panel.press("42#")
+    bench.panel.press("1*" * 500 + "42#")  # more requests than a pipe holds
     bench.run_until(lambda: not bench.panel.levels[Output.RELAY])
     assert bench.prompt is Prompt.PLACE
 

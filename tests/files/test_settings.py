@@ -42,6 +42,7 @@ def test_a_wrong_file_is_named_with_its_cause(tmp_path, model, text, message):
         ("2304", "1000", "board_box must be"),
         ("400.0", "-400.0", "above the board"),
         ("3.141592653589793", "0.0", "does not look down"),
+        ("1800, 1296]", "507, 267]", "too small to show a hand"),
         ("1740.0", "17.4", "0.02 to 1 mm a pixel"),
     ],
 )

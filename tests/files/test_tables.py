@@ -67,4 +67,9 @@ def test_other_encodings_are_refused(table):
 
 
 def test_a_formula_stays_text():
-    assert [as_text_cell(each) for each in ("=1+1", "@x", "a.jpg")] == ["'=1+1", "'@x", "a.jpg"]
+    assert [as_text_cell(each) for each in ("=1+1", "-1+1", "-5", "a")] == [
+        "'=1+1",
+        "'-1+1",
+        "-5",
+        "a",
+    ]

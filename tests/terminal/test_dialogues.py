@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from appliance.matching.template import Template
 from appliance.terminal.flow import Context
 from appliance.terminal.machine import Terminal
 from appliance.terminal.messages import (
@@ -36,7 +37,7 @@ class Script:
 
     def __init__(self, matcher, millimetres):
         self.millimetres, self.now, self.actions = millimetres, 0.0, []
-        template = matcher.template([millimetres(OWNER)])
+        template = Template.of([millimetres(OWNER)])
         people, templates = {"42": "owner"}, {"owner": template}
         self.terminal = Terminal(Context(VisitSettings(), matcher, people.get, templates.get))
         self.send(Tick())
@@ -175,7 +176,7 @@ def test_a_placement_that_disagrees_is_asked_for_again(script, matcher, millimet
     enrolling = script().send(EnrolButton()).keys("7#")
     assert not enrolling.place_and_lift(STRANGER, *[OWNER] * 4).all(Enrol)
     (enrol,) = enrolling.place(OWNER).all(Enrol)
-    assert matcher.distance(enrol.template, millimetres(OWNER)) < 0.2
+    assert matcher.distance(enrol.template, millimetres(OWNER)) < matcher.threshold / 3
 
 
 def test_placements_that_never_agree_enrol_nobody(script):
