@@ -10,7 +10,7 @@ from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import scheme
 from appliance.vision.reader import HandReader
 
-PEOPLE = range(200, 230)  # no setting was chosen on these
+PEOPLE = range(400, 430)  # no setting was chosen on these
 GROUPS = {
     "widths": (truth.WIDTHS, 0.2),
     "thicknesses": (scheme.THICKNESSES, 0.5),

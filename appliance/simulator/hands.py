@@ -66,11 +66,13 @@ class Hand:
         def varied(typical: Floats, spread: float) -> Floats:
             return np.asarray(size * typical * random.normal(1, spread, typical.shape))
 
-        widths = build * varied(WIDTHS, 0.02)[:, None] * varied(np.tile(TAPER, (5, 1)), 0.02) / size
+        widths = (
+            build * varied(WIDTHS, 0.04)[:, None] * varied(np.tile(TAPER, (5, 1)), 0.035) / size
+        )
         thickness = size * random.uniform(25, 31)
-        lengths = varied(LENGTHS, 0.03)
+        lengths = varied(LENGTHS, 0.035)
         return cls(
-            varied(ROOTS, 0.02), lengths, widths, varied(WRIST, 0.03), thickness, skin or own_skin
+            varied(ROOTS, 0.03), lengths, widths, varied(WRIST, 0.03), thickness, skin or own_skin
         )
 
     def solid(self, pose: Pose) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.vision.arrays import Floats, Grey, Indices, Points
+from appliance.vision.arrays import Floats, Grey, Indices, Mask, Points
 from appliance.vision.kernel import kernel
 from appliance.vision.profile import most_likely_segments, subsample_edge
 from appliance.vision.sampling import Pyramid, bilinear
@@ -20,6 +20,7 @@ CURVED = 7  # parallel lines, a step apart, that can be averaged where the outli
 class Edges:
     points: Points  # profiles x 2 x 2, in pixels
     slopes: Floats  # profiles x 2: grey levels to a millimetre, unsigned
+    brighter_outside: Mask  # profiles x 2
     softness: Floats  # profiles x 2: 0 for a sharp edge, towards 1 for a blurred one
 
 
@@ -51,7 +52,9 @@ class EdgeFinder:
             np.full(len(expected), lines),
             round(search_mm / STEP_MM),
         )
-        return Edges(expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM, softness)
+        return Edges(
+            expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM, slopes > 0, softness
+        )
 
 
 @kernel
@@ -70,7 +73,7 @@ def read_line(image: Grey, start: Points, step: Points, count: int, lines: int) 
 def _find(
     image: Grey, expected: Points, steps: Points, ground: Indices, lines: Indices, search: int
 ) -> Floats:
-    """Three tables: each edge's move outwards in steps, its slope and its softness."""
+    """Three tables: each edge's move outwards in steps, its slope outwards and its softness."""
     found = np.empty((3, len(expected), 2))
     for axis in range(len(expected)):
         innermost = expected[axis] - (SKIN - 0.5) * steps[axis]
@@ -87,5 +90,5 @@ def _find(
         )
         for side, (outwards, boundary) in enumerate(((-1, start), (1, end))):
             place, slope, softness = subsample_edge(profile, boundaries[side], RAMP)
-            found[:, axis, side] = outwards * (place - boundary + 0.5), slope, softness
+            found[:, axis, side] = outwards * (place - boundary + 0.5), outwards * slope, softness
     return found

@@ -14,7 +14,7 @@ from appliance.vision.view import View
 # A hand's outline lies at half its thickness, and so nearer to the camera than the board.
 USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM = 8.0, 14.0
 # The mirror shows the tallest finger. Near its tip, the middle one stands alone.
-FINGER_THICKNESS_AT = scheme.STATIONS.index(18)
+FINGER_THICKNESS_AT = scheme.STATIONS.index(12)
 
 Span = tuple[str, float, Points]  # name, millimetres, and the two ends in pixels
 

@@ -18,6 +18,7 @@ PALM_LINES = (11, CURVED)
 PEG_CLEARANCE_MM = 3.0  # its shadow reaches this far
 CORNER_GAP_MM = 3.0
 FAINT_SHARE = 0.15  # of the hand's typical slope
+LEAST_AGREEMENT = 0.1
 BORDER_MM = 1.5
 
 
@@ -29,6 +30,7 @@ class Survey:
     digits: dict[str, Digit]
     palm: Edges  # in the order of `scheme.PALM_WIDTHS`
     typical_slope: float
+    brighter_outside: float  # the share of the digits' edges that are
 
     @classmethod
     def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
@@ -36,8 +38,11 @@ class Survey:
         digits = {name: trace_digit(name, outline, finder, rig) for name in landmarks.DIGITS}
         palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM, PALM_LINES)
         slopes = np.concatenate([digit.sides.slopes for digit in digits.values()])
+        brighter = [digit.sides.brighter_outside for digit in digits.values()]
         box = rig.board_box(pyramid.image.shape)
-        return cls(rig, box, outline, digits, palm, float(np.median(slopes)))
+        return cls(
+            rig, box, outline, digits, palm, float(np.median(slopes)), float(np.mean(brighter))
+        )
 
     def in_view(self, points: Points) -> Mask:
         return inside(self.box, points, BORDER_MM * self.rig.pixels_per_mm)
@@ -56,7 +61,12 @@ class Survey:
 
     def trusted(self, edges: Edges) -> Mask:
         """For each profile, whether both of its edges are the hand's own."""
-        return np.asarray((self.clear(edges) & ~self.at_peg(edges.points)).all(axis=1))
+        # One that steps the other way from nearly all the rest is shading or shadow.
+        agreement = np.where(
+            edges.brighter_outside, self.brighter_outside, 1 - self.brighter_outside
+        )
+        own = self.clear(edges) & ~self.at_peg(edges.points) & (agreement > LEAST_AGREEMENT)
+        return np.asarray(own.all(axis=1))
 
 
 def _palm_axes(outline: Points) -> tuple[Points, Points]:

@@ -5,7 +5,7 @@ import pytest
 
 from appliance.files.photos import read_photo
 from appliance.simulator import truth
-from appliance.simulator.hands import JOINTS, Hand, Pose
+from appliance.simulator.hands import JOINTS, LIGHTEST_SKIN, Hand, Pose
 from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import scheme
 from appliance.vision.reader import HandReader
@@ -40,6 +40,13 @@ def test_thickness_is_found_where_the_hand_hides_the_board_in_the_mirror(reader)
         hand = Hand.of_person(person, skin)
         reading = reader.read(photograph(hand, Pose(), Conditions(board=board)))
         assert named(reading)["palm_thickness"] == pytest.approx(hand.palm_thickness, abs=0.5)
+
+
+def test_a_fingers_shading_is_not_taken_for_its_edge(reader):
+    hand, pose = Hand.of_person(220, LIGHTEST_SKIN), Pose.casual(np.random.default_rng(220))
+    reading = reader.read(photograph(hand, pose, Conditions(), seed=220))
+    errors = truth.errors(reading, reader.rig, hand.solid(pose))
+    assert max(abs(errors.get(name, 0)) for name in truth.WIDTHS) < 0.2
 
 
 def test_a_width_is_taken_at_its_own_place_on_the_finger(reader, rendered):
