@@ -63,7 +63,9 @@ class HandReader:
         """Runs every kernel once, so that the first visitor does not wait for the compiler."""
         pyramid = Pyramid(np.zeros((8, 8), np.uint8))
         start = outline_through(self.aam.shape, TIPS, self.aam.shape.mean[TIPS])[1]
-        outline = fit(self.aam, pyramid, start * self.rig.pixels_per_mm).outline
+        # In the middle of the board, where the mirror sees it: thickness has kernels of its own.
+        middle = np.reshape(self.rig.board_box(pyramid.image.shape), (2, 2)).mean(axis=0)
+        outline = fit(self.aam, pyramid, middle + start * self.rig.pixels_per_mm).outline
         measure(pyramid.image, Survey.of(self.rig, pyramid, outline))
 
     def _covers_enough(self, millimetres: Floats) -> bool:
