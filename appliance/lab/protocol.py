@@ -40,9 +40,7 @@ def without(samples: Sequence[Sample], names: Collection[str]) -> list[Sample]:
 
 
 def screened(matcher: Matcher, samples: Sequence[Sample]) -> list[Sample]:
-    return [
-        Sample(each.person, each.sitting, matcher.screened(each.millimetres)) for each in samples
-    ]
+    return [replace(each, millimetres=matcher.screened(each.millimetres)) for each in samples]
 
 
 @dataclass(frozen=True)

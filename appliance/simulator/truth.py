@@ -25,7 +25,7 @@ def errors(reading: Reading, rig: Rig, solid: Floats) -> dict[str, float]:
     for name, ends in reading.segments.items():
         if name in scheme.THICKNESSES and rig.side_view:
             truths[name] = height_over(solid, rig.side_view.unproject(ends[0]))
-        elif name in WIDTHS or name in scheme.PALM_WIDTHS:
+        elif name in WIDTHS or name in scheme.PALM_AXES:
             middle = rig.top_view.unproject(ends.mean(axis=0))
             level = solid[np.linalg.norm(solid[:, :2] - middle, axis=1).argmin(), 2]
             truths[name] = width_along(solid, rig.top_view.unproject(ends, level))

@@ -8,7 +8,6 @@ from appliance.terminal.prompts import Prompt
 from appliance.vision.reading import Reading, Reason
 
 ENTER, CANCEL = "#", "*"
-KEYS = "0123456789" + ENTER + CANCEL
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from appliance.vision.sampling import Pyramid
 from appliance.vision.starts import starts
 
 BEYOND_DOUBT = 0.34  # a reconstruction error that ends the search
-MOST_ERROR = 0.66  # past this, what was fitted is not a hand
 
 
 def locate(aam: Aam, pyramid: Pyramid, board: BoardImage, empty: Singles) -> Fit | None:
-    """The best fit, however poor; None if nothing on the board has anything like a finger."""
+    """The best fit, if it is a hand's."""
     best = None
     for start in starts(aam.shape, board.greys - empty, board.pixels_per_mm):
         # The coarsest level rescues a poor start, but its few modes can spoil a good one.
@@ -22,4 +21,4 @@ def locate(aam: Aam, pyramid: Pyramid, board: BoardImage, empty: Singles) -> Fit
                 best = candidate
         if best and best.error < BEYOND_DOUBT:
             break
-    return best
+    return best if best and best.is_a_hand else None

@@ -66,7 +66,7 @@ def _palm_widths(survey: Survey, height: float) -> Iterator[Span]:
     ends = survey.palm.points
     widths = _widths(survey.rig.top_view, ends, np.full(len(ends), height))
     for axis in np.flatnonzero(survey.trusted(survey.palm)):
-        yield scheme.PALM_WIDTHS[axis], widths[axis], ends[axis]
+        yield scheme.PALM_AXES[axis], widths[axis], ends[axis]
 
 
 def _distances(survey: Survey) -> Iterator[Span]:

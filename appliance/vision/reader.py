@@ -11,7 +11,7 @@ from appliance.vision.arrays import Floats, Grey, Points
 from appliance.vision.board_image import BoardImage
 from appliance.vision.empty_board import guess_empty_board
 from appliance.vision.landmarks import TIPS
-from appliance.vision.locator import MOST_ERROR, locate
+from appliance.vision.locator import locate
 from appliance.vision.measurement import measure
 from appliance.vision.reading import Reading, Reason
 from appliance.vision.rig import Rig
@@ -49,7 +49,7 @@ class HandReader:
         return reading
 
     def _read(self, pyramid: Pyramid, found: Fit | None) -> Reading:
-        if found is None or not found.error < MOST_ERROR:
+        if found is None or not found.is_a_hand:
             return Reading(reason=Reason.NO_HAND)
         frame, survey = pyramid.image, Survey.of(self.rig, pyramid, found.outline)
         if fault := placement.fault(frame, survey):

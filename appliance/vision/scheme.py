@@ -9,14 +9,14 @@ VERSION = 1  # raised when a name comes to mean something else
 STATIONS = (12, 18, 24, 30, 37, 44, 52, 60, 68, 76)
 WIDTHS = {finger: tuple(f"{finger}_width_{at}" for at in STATIONS) for finger in FINGERS}
 TIP_CHORDS = {finger: f"{finger}_tip_chord" for finger in FINGERS}
-PALM_WIDTHS = ("palm_width", "web_to_palm_side")
+PALM_AXES = ("palm_width", "web_to_palm_side")
 THICKNESSES = ("finger_thickness", "palm_thickness")
 
 # Jain et al.'s 16 axes, measured between edges.
 AXES = (
     *(f"{finger}_width_{at}" for finger in FINGERS for at in (18, 37)),
     *(f"{finger}_length" for finger in FINGERS),
-    *PALM_WIDTHS,
+    *PALM_AXES,
     *THICKNESSES,
 )
 

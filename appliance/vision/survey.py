@@ -28,7 +28,7 @@ class Survey:
     box: Box
     outline: Points
     digits: dict[str, Digit]
-    palm: Edges  # in the order of `scheme.PALM_WIDTHS`
+    palm: Edges  # in the order of `scheme.PALM_AXES`
     typical_slope: float
     brighter_outside: float  # the share of the digits' edges that are
 

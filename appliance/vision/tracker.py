@@ -10,7 +10,7 @@ from appliance.vision.aam.fitter import fit
 from appliance.vision.arrays import Grey, Points, Singles
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
-from appliance.vision.locator import MOST_ERROR, locate
+from appliance.vision.locator import locate
 from appliance.vision.reader import HandReader
 from appliance.vision.reading import Reading, Reason
 from appliance.vision.sampling import Pyramid
@@ -89,7 +89,7 @@ class Tracker:
         if track:
             found = fit(aam, pyramid, track.outline, aam.levels[1:])
             moved = np.linalg.norm(found.outline - track.rest, axis=1).mean() / board.pixel
-            if found.error < min(track.first_error + ERROR_RISE, MOST_ERROR):
+            if found.is_a_hand and found.error < track.first_error + ERROR_RISE:
                 track.outline = found.outline
                 track.still_frames += 1
                 if moved > STILL_MM * board.pixels_per_mm:
@@ -99,9 +99,7 @@ class Tracker:
 
     def _find(self, pyramid: Pyramid, board: BoardImage, empty: Singles) -> _Track | None:
         found = locate(self._reader.aam, pyramid, board, empty)
-        if found is None or found.error >= MOST_ERROR:
-            return None
-        return _Track(found.outline, found.error, found.outline, [])
+        return _Track(found.outline, found.error, found.outline, []) if found else None
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
         track = self._track

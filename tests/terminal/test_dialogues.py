@@ -9,7 +9,6 @@ from appliance.matching.template import Template
 from appliance.terminal.flow import Context
 from appliance.terminal.machine import Terminal
 from appliance.terminal.messages import (
-    KEYS,
     BoardClear,
     Enrol,
     EnrolButton,
@@ -192,7 +191,7 @@ def test_an_id_in_use_is_replaced_only_when_confirmed(script, answer, replaced):
 
 
 STEPS = st.one_of(
-    st.tuples(st.just("keys"), st.sampled_from(["42#", "42#", "7#", *KEYS])),
+    st.tuples(st.just("keys"), st.sampled_from(["42#", "42#", "7#", *"0123456789#*"])),
     st.tuples(st.sampled_from(["place", "place_and_lift"]), st.sampled_from([OWNER, STRANGER])),
     st.tuples(st.just("wait"), st.sampled_from([0.1, 4, 20])),
     st.tuples(

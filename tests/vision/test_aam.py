@@ -4,9 +4,8 @@ import pytest
 
 from appliance.vision import landmarks
 from appliance.vision.aam import mesh
-from appliance.vision.aam.fitter import fit
+from appliance.vision.aam.fitter import MOST_ERROR, fit
 from appliance.vision.aam.shapes import decomposed, deformed, displacements, motions, transformed
-from appliance.vision.locator import MOST_ERROR
 from appliance.vision.sampling import Pyramid
 
 

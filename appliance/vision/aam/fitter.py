@@ -15,6 +15,7 @@ from appliance.vision.kernel import kernel
 from appliance.vision.sampling import Pyramid
 
 MAX_ITERATIONS = 10  # at each level
+MOST_ERROR = 0.66  # past this, what was fitted is not a hand
 CONVERGED = 0.05  # strides: the vertices' root-mean-square step
 
 
@@ -22,6 +23,10 @@ CONVERGED = 0.05  # strides: the vertices' root-mean-square step
 class Fit:
     outline: Points  # pixels
     error: float  # the share of the appearance's variation that the model cannot reconstruct
+
+    @property
+    def is_a_hand(self) -> bool:
+        return self.error < MOST_ERROR
 
 
 def fit(
