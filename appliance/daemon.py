@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from appliance.errors import HandgateError, PersonError
-from appliance.files.models import read_matcher
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.vision_worker import VisionWorker
+from appliance.matching.gallery import Gallery
 from appliance.store.backlog import Backlog
 from appliance.store.home import Home
 from appliance.terminal.flow import Context
@@ -15,6 +15,7 @@ from appliance.terminal.light import LightControl
 from appliance.terminal.machine import Terminal
 from appliance.terminal.messages import (
     Action,
+    Adapt,
     BoardClear,
     Enrol,
     EnrolButton,
@@ -56,8 +57,10 @@ class Daemon:
         self._home, self._hardware = home, hardware
         self._now = hardware.clock.monotonic
         people = home.people
-        context = Context(home.settings.visit, read_matcher(), people.uuid_of, people.template_of)
-        self._terminal = Terminal(context)
+        self._known = Gallery(home.matchers.in_force(), people.hands())  # while vision starts
+        lookups = (home.matchers.in_force, self._gallery, people.uuid_of, people.template_of)
+        self._terminal = Terminal(Context(home.settings.visit, *lookups))
+        self._adaptations: list[Adapt] = []
         self._faults = Backlog(home.journal)
         self._light = LightControl(home.settings.light.level, home.rig.board_level)
         self._outputs = Outputs(home.settings.door)
@@ -69,7 +72,22 @@ class Daemon:
         for event in self._events():
             self._handle(event)
         self._drive_outputs()
+        self._store_adaptations()
         self._faults.retry(self._now())
+
+    def _gallery(self) -> Gallery:
+        self._known = Gallery(
+            self._home.matchers.in_force(), self._home.people.hands(), self._known
+        )
+        return self._known
+
+    def _store_adaptations(self) -> None:
+        while self._adaptations:
+            adaptation = self._adaptations.pop(0)
+            try:
+                self._home.people.adapt(adaptation.person, adaptation.template)
+            except HandgateError as error:  # the old template still stands
+                log.warning("a template was not updated: %s", error)
 
     def _drive_outputs(self) -> None:
         for output, on in self._outputs.levels(self._now()).items():
@@ -123,8 +141,10 @@ class Daemon:
                 self._faults.add(action, self._hardware.clock.stamp())
             case Record():
                 self._home.journal.append(action, self._hardware.clock.stamp())
-            case Enrol(typed_id, template):
-                self._home.people.enrol(typed_id, template, self._hardware.clock.stamp())
+            case Enrol(typed_id, template, resembles):
+                self._home.people.enrol(typed_id, template, self._hardware.clock.stamp(), resembles)
+            case Adapt():
+                self._adaptations.append(action)
             case Unlock():
                 self._outputs.unlock(self._now())
 

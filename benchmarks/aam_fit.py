@@ -67,7 +67,7 @@ def ours(training: list[Photo], trials: list[Trial]) -> list[Result]:
         image, times = read_photo(photo.path), []
         for _ in range(REPEATS):
             began = time.perf_counter()
-            outline = fit(aam, Pyramid(image), start).outline
+            outline = fit(aam, Pyramid(image), start, rough=True).outline
             times.append(time.perf_counter() - began)
         results.append((np.median(times), outline))
     return results

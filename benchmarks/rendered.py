@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from appliance.files.models import read_aam
+from appliance.files.models import read_reader
 from appliance.simulator import truth
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import scheme
-from appliance.vision.reader import HandReader
 
 PEOPLE = range(400, 430)  # no setting was chosen on these
 GROUPS = {
@@ -19,7 +18,7 @@ GROUPS = {
 
 
 def main() -> None:
-    reader = HandReader(reference_rig(), read_aam())
+    reader = read_reader(reference_rig())
     for title, (skin, board) in truth.EXTREMES.items():
         tables = []
         for person in PEOPLE:

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import cv2
 
-from appliance.files.models import read_aam
+from appliance.files.models import read_reader
 from appliance.files.photos import write_picture
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import scheme
 from appliance.vision.overlay import draw_reading
-from appliance.vision.reader import HandReader
 from appliance.vision.reading import Reading
 
 CROP = (slice(40, 1120), slice(620, 1620))
@@ -20,7 +19,7 @@ PICTURES = {"axes.png": scheme.AXES, "distances.png": tuple(scheme.DISTANCES)}
 
 def main() -> None:
     frame = photograph(Hand.of_person(7, skin=0.3), Pose(), Conditions(noise=0))
-    reading = HandReader(reference_rig(), read_aam()).read(frame)
+    reading = read_reader(reference_rig()).read(frame)
     for file, names in PICTURES.items():
         segments = {name: reading.segments[name] for name in names}
         picture = draw_reading(frame, Reading(outline=reading.outline, segments=segments))

@@ -2,13 +2,14 @@ import os
 import subprocess
 import sys
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
 
-from appliance.files.models import read_aam, read_matcher
+from appliance.files.models import read_aam, read_locator, read_matcher
 from appliance.files.toml import read_toml
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
@@ -22,14 +23,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def absent(message):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+
+
+@pytest.fixture(scope="session")
+def pytorch():
+    if not find_spec("litert_torch"):
+        absent("PyTorch is not installed: run `make setup-training`")
+
+
 @pytest.fixture(scope="session")
 def photos():
     folder = os.environ.get("HANDGATE_PHOTOS")
-    if folder and Path(folder, "pegboard").is_dir():
-        return Path(folder).resolve()
-    message = "HANDGATE_PHOTOS does not name the folder of real photographs (docs/training.md)"
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
-    return None
+    if not (folder and Path(folder, "pegboard").is_dir()):
+        absent("HANDGATE_PHOTOS does not name the folder of real photographs (docs/training.md)")
+    return Path(folder).resolve()
 
 
 @pytest.fixture(scope="session")
@@ -44,17 +53,23 @@ def aam():
 
 @pytest.fixture(scope="session")
 def matcher():
-    return read_matcher()
+    return read_matcher().on(reference_rig())
 
 
 @pytest.fixture(scope="session")
-def reader(aam):
-    return HandReader(reference_rig(), aam)
+def reader_for(aam):
+    locator = read_locator()
+    return lambda rig: HandReader(rig, aam, locator)
 
 
 @pytest.fixture(scope="session")
-def pegboard_reader(aam, pegboard):
-    return HandReader(read_toml(pegboard / "rig.toml", Rig), aam)
+def reader(reader_for):
+    return reader_for(reference_rig())
+
+
+@pytest.fixture(scope="session")
+def pegboard_reader(reader_for, pegboard):
+    return reader_for(read_toml(pegboard / "rig.toml", Rig))
 
 
 @pytest.fixture(scope="session")
@@ -72,12 +87,17 @@ def rendered():
 def millimetres(matcher):
     """A made-up person's measurements; each visit differs a little."""
 
+    weights = matcher.weights
+    spreads = [
+        np.linalg.cholesky(each) for each in (weights.covariance, weights.revisit_covariance)
+    ]
+
     def measurements(person, visit=0):
-        own = np.random.default_rng(person).multivariate_normal(matcher.mean, matcher.covariance)
-        change = np.random.default_rng((person, visit)).normal(0, 0.003, len(own))
+        own = spreads[0] @ np.random.default_rng(person).standard_normal(len(TOP_VIEW))
+        change = spreads[1] @ np.random.default_rng((person, visit + 1)).standard_normal(len(own))
         result = np.empty(len(scheme.NAMES))
-        result[TOP_VIEW], result[SIDE_VIEW] = np.exp(own + change), (16.0, 28.0)
-        return result
+        result[TOP_VIEW], result[SIDE_VIEW] = weights.mean + 0.75 * own + 0.4 * change, (16.0, 28.0)
+        return result.round(3)
 
     return measurements
 

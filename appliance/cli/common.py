@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from appliance.errors import HandgateError
-from appliance.files.models import read_aam
-from appliance.files.photos import read_photo
+from appliance.files.models import read_reader
+from appliance.files.photos import read_frame
 from appliance.files.toml import read_toml
-from appliance.vision.arrays import Floats, Grey
+from appliance.vision.arrays import Floats
 from appliance.vision.reader import HandReader
 from appliance.vision.rig import Rig
 
@@ -20,17 +20,7 @@ def say(message: str) -> None:
 
 
 def reader_for(rig_file: Path) -> HandReader:
-    return HandReader(read_toml(rig_file, Rig), read_aam())
-
-
-def read_frame(rig: Rig, path: Path) -> Grey:
-    """A photograph that this rig could have taken."""
-    frame = read_photo(path)
-    try:
-        rig.check_frame(frame.shape)
-    except HandgateError as error:
-        raise HandgateError(f"{path}: {error}") from error
-    return frame
+    return read_reader(read_toml(rig_file, Rig))
 
 
 def measure_or_explain(reader: HandReader, path: Path) -> Floats | None:

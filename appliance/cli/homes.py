@@ -35,4 +35,7 @@ def events(folder: Path) -> None:
                 "outcome": entry.record.outcome,
                 "id": ids.get(entry.record.person or ""),
             }
-            print(json.dumps(line | entry.record.details))
+            details = entry.record.details
+            if "resembles" in details:
+                details["resembles"] = ids.get(str(details["resembles"]))
+            print(json.dumps(line | details))

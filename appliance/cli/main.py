@@ -9,15 +9,13 @@ from typing import Annotated
 
 import typer
 
+from appliance.cli import lab
 from appliance.errors import HandgateError
 
 DEFAULT_HOME = Path("/var/lib/handgate")
 
 Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
 Rig = Annotated[Path, typer.Option(help="The rig's TOML file.")]
-PhotoSets = Annotated[
-    Path, typer.Option(envvar="HANDGATE_PHOTOS", help="The folder with outlines/ and pegboard/.")
-]
 
 app = typer.Typer(
     help="A hand-geometry door terminal.",
@@ -125,17 +123,35 @@ def replay(
 
 
 @app.command()
-def train(
-    photos: PhotoSets,
-    out: Annotated[Path, typer.Option(help="Where to write the models.")],
-    overlays: Annotated[
-        Path | None, typer.Option(help="Draw the derived labels into this folder.")
-    ] = None,
+def identify(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")], home: Home = DEFAULT_HOME
 ) -> None:
-    """Train the appearance model and the matcher, and set the threshold."""
-    from appliance.cli import train
+    """Say whose hand each photograph shows, among a terminal's people. Opens no door."""
+    from appliance.cli import identify
 
-    train.run(photos, out, overlays)
+    identify.run(home, images)
+
+
+@app.command()
+def refit(
+    home: Home = DEFAULT_HOME,
+    undo: Annotated[bool, typer.Option("--undo", help="Go back to the bundled ones.")] = False,
+) -> None:
+    """Fit the weights and the threshold to a terminal's own people."""
+    from appliance.cli import refit
+
+    refit.refit(home, undo)
+
+
+@app.command()
+def false_accepts(home: Home = DEFAULT_HOME) -> None:
+    """Estimate how often a terminal lets one of its people in under another's ID."""
+    from appliance.cli import refit
+
+    refit.false_accepts(home)
+
+
+app.add_typer(lab.app)
 
 
 def main() -> None:

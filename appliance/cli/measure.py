@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from appliance.cli.common import read_frame, reader_for
+from appliance.cli.common import reader_for
 from appliance.errors import HandgateError
-from appliance.files.photos import write_picture
+from appliance.files.photos import read_frame, write_picture
 from appliance.vision import landmarks, scheme
 from appliance.vision.overlay import draw_reading
 from appliance.vision.reading import Reading

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 
-from appliance.cli.common import measure_or_explain, read_frame, reader_for, split_paths
+from appliance.cli.common import measure_or_explain, reader_for, split_paths
 from appliance.errors import HandgateError
+from appliance.files.photos import read_frame
 from appliance.simulator.bench import Answer, Bench, scratch_home, simulated
 
 ID = "1"

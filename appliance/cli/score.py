@@ -15,13 +15,14 @@ RESULTS = ("distance", "decision")
 
 
 def run(rig_file: Path, trials_file: Path) -> None:
-    reader, matcher = reader_for(rig_file), read_matcher()
+    reader = reader_for(rig_file)
+    matcher = read_matcher().on(reader.rig)
     trials = read_table(trials_file, ("template", "probe"))
 
     @cache
     def measured(path: Path) -> Floats | None:
         millimetres = measure_or_explain(reader, path)
-        return None if millimetres is None else matcher.screened(millimetres)
+        return None if millimetres is None else matcher.probe([millimetres])
 
     @cache
     def enrolled(joined: str) -> Template | None:
@@ -45,6 +46,6 @@ def run(rig_file: Path, trials_file: Path) -> None:
         template, probe = enrolled(trial.cells["template"]), measured(Path(trial.cells["probe"]))
         result = ["", "retry"]
         if template and probe is not None:
-            distance = matcher.distance(template, probe)
+            distance = matcher.distance(template.millimetres, probe)
             result = [f"{distance:.4f}", "accept" if matcher.accepts(distance) else "reject"]
         writer.writerow([*(as_text_cell(trial.cells[name]) for name in columns), *result])

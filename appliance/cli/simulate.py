@@ -9,8 +9,9 @@ from itertools import count, cycle
 from pathlib import Path
 from queue import SimpleQueue
 
-from appliance.cli.common import read_frame, say
+from appliance.cli.common import say
 from appliance.errors import HandgateError
+from appliance.files.photos import read_frame
 from appliance.simulator.bench import Bench, simulated
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.stage import RenderedHand, Subject
@@ -19,7 +20,7 @@ from appliance.terminal.steps import MAX_ID_DIGITS
 from appliance.vision.rig import Rig
 
 USAGE = """\
-Type `enrol ID HAND...` or `visit ID HAND...`, and end with Ctrl-D.
+Type `enrol ID HAND...`, `visit ID HAND...` or `identify HAND...`, and end with Ctrl-D.
 A HAND is the number of a rendered person, a photograph, or a folder of photographs."""
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
 
@@ -59,16 +60,21 @@ def _read_lines(lines: SimpleQueue[str | None]) -> None:
 def _obey(bench: Bench, words: list[str]) -> None:
     if not words:
         return
-    if len(words) < 3 or words[0].lower() not in ("enrol", "enroll", "visit"):
-        raise HandgateError(USAGE)
-    command, typed_id, *hands = words
-    if not (typed_id.isascii() and typed_id.isdigit() and len(typed_id) <= MAX_ID_DIGITS):
-        raise HandgateError(f"an ID is 1 to {MAX_ID_DIGITS} digits, not {typed_id!r}")
+    match words[0].lower(), words[1:]:
+        case "identify", [_, *_] as hands:
+            command, typed_id = "visit", ""
+            if not bench.home.settings.visit.identify:
+                raise HandgateError("set identify = true under [visit] in config.toml first")
+        case "enrol" | "enroll" | "visit" as command, [typed_id, *hands] if hands:
+            if not (typed_id.isascii() and typed_id.isdigit() and len(typed_id) <= MAX_ID_DIGITS):
+                raise HandgateError(f"an ID is 1 to {MAX_ID_DIGITS} digits, not {typed_id!r}")
+        case _:
+            raise HandgateError(USAGE)
     subjects = [subject for hand in hands for subject in _subjects(hand, bench.home.rig)]
-    if command.lower() == "visit":
+    if command == "visit":
         for subject in subjects:
             answer = bench.visit(typed_id, _posed(subject))
-            print(json.dumps({"id": typed_id, **vars(answer)}), flush=True)
+            print(json.dumps({"id": typed_id or None, **vars(answer)}), flush=True)
     else:
         enrolled = bench.enrol(typed_id, map(_posed, cycle(subjects)))
         print(json.dumps({"id": typed_id, "enrolled": enrolled}), flush=True)

@@ -1,24 +1,54 @@
 """handgate train"""
 
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
+import numpy as np
+
 from appliance.cli.common import say
-from appliance.files.models import write_models
+from appliance.cli.progress import bars
+from appliance.files.models import BUNDLED, LOCATOR, write_models
 from appliance.files.photos import read_photo, write_picture
-from appliance.lab.training import FALSE_ACCEPT_TARGET, Corpus, train
+from appliance.lab.locator_lessons import lessons
+from appliance.lab.photo_sets import Photo, read_labelled_set, read_photo_set
+from appliance.lab.progress import Progress
+from appliance.lab.training import Trainer
+from appliance.lab.weight_training import check_returning
+from appliance.vision.locator import Locator
 from appliance.vision.overlay import draw_reading
 from appliance.vision.reading import Reading
 
 
-def run(photos: Path, out: Path, overlays: Path | None) -> None:
-    corpus = Corpus.read(photos)
+def run(
+    outlines: Path, captures: Path, out: Path, steps: int | None, overlays: Path | None
+) -> None:
+    """Without `steps`, the bundled locator is kept."""
+    labelled, visits = read_labelled_set(outlines), read_photo_set(captures, sittings=True)
+    check_returning(visits)  # now, not after a quarter of an hour
+    out.mkdir(parents=True, exist_ok=True)
+    with bars() as progress:
+        network = (
+            _train_locator(labelled, steps, progress) if steps else (BUNDLED / LOCATOR).read_bytes()
+        )
+        trainer = Trainer(labelled, visits, Locator(network), progress)
+        aam, model = trainer.train()
+    write_models(out, network, aam, model, (photo.path for photo in labelled + visits))
     if overlays:
-        for photo in corpus.model_labelled():
+        for photo in trainer.model_labelled:
             picture = draw_reading(read_photo(photo.path), Reading(outline=photo.outline))
             write_picture(overlays / f"{photo.path.stem}.label.png", picture)
-    say(f"Training on {len(corpus.labelled) + len(corpus.visits)} photographs...")
-    aam, matcher = train(corpus)
-    write_models(out, aam, matcher)
     say(
-        f"Wrote {out}. Threshold: {matcher.threshold:.3f} ({FALSE_ACCEPT_TARGET:.2%} false accepts)"
+        f"Wrote {out}. Thresholds: {model.fitted.threshold:.3f} on this rig,"
+        f" {model.cautious.threshold:.3f} on others."
     )
+
+
+def _train_locator(labelled: Sequence[Photo], steps: int, progress: Progress) -> bytes:
+    from appliance.lab.locator_training import convert, train_locator
+
+    batches = lessons(labelled, np.random.default_rng(0))
+    network = train_locator(batches, steps, progress(range(steps), "Training the locator"))
+    with redirect_stdout(StringIO()):  # the converter narrates every pass
+        return convert(network)

@@ -10,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 from appliance.errors import HandgateError
 from appliance.files.text import read_bytes
 from appliance.vision.arrays import Grey
+from appliance.vision.rig import Rig
 
 MAX_BYTES = 64 << 20
 MAX_PIXELS = 50_000_000
@@ -37,6 +38,16 @@ def read_photo(path: Path) -> Grey:
         raise too_many_pixels from error
     except (OSError, SyntaxError, ValueError) as error:
         raise HandgateError(f"{path} is truncated or damaged: {error}") from error
+
+
+def read_frame(rig: Rig, path: Path) -> Grey:
+    """A photograph that this rig could have taken."""
+    frame = read_photo(path)
+    try:
+        rig.check_frame(frame.shape)
+    except HandgateError as error:
+        raise HandgateError(f"{path}: {error}") from error
+    return frame
 
 
 def write_picture(path: Path, picture: Grey) -> None:

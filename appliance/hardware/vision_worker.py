@@ -9,10 +9,9 @@ from multiprocessing.connection import Connection
 
 import cv2
 
-from appliance.files.models import read_aam
+from appliance.files.models import read_reader
 from appliance.hardware.interfaces import Camera
 from appliance.terminal.messages import Fault, Watch
-from appliance.vision.reader import HandReader
 from appliance.vision.rig import Rig
 from appliance.vision.tracker import Sight, Tracker
 
@@ -118,7 +117,7 @@ def _work(pipe: Connection, rig: Rig, open_camera: Callable[[], Camera]) -> None
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the daemon's to handle
     cv2.setNumThreads(1)
     try:
-        reader = HandReader(rig, read_aam())
+        reader = read_reader(rig)
         reader.warm_up()
         _answer(pipe, open_camera(), Tracker(reader))
     except Exception as error:

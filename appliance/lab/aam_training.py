@@ -41,22 +41,22 @@ RECIPE = (
 )
 CHANNEL_WEIGHTS = (0.7, 1.0)  # a shadow can reverse a slope's sign, but not hide the slope
 TIP_EMPHASIS = 3  # a tip's few profiles are all that holds its digit's length
-PRIOR_WEIGHT = 0.3
+PRIOR_WEIGHT = 1.0
 
 
-def train_aam(examples: Sequence[Example], refits: int = 1) -> Aam:
-    """Refitting replaces each label by the model's own fit, which evens out their errors."""
-    aam = _build(examples)
-    for _ in range(refits):
-        examples = [
-            replace(each, outline=fit(aam, each.pyramid, each.outline, aam.levels[-1:]).outline)
-            for each in examples
-        ]
-        aam = _build(examples)
-    return aam
+def train_aam(examples: Sequence[Example]) -> Aam:
+    return build_aam(refitted(build_aam(examples), examples))
 
 
-def _build(examples: Sequence[Example]) -> Aam:
+def refitted(aam: Aam, examples: Sequence[Example]) -> list[Example]:
+    """Replaces each label by the model's own fit, which evens out their errors."""
+    return [
+        replace(each, outline=fit(aam, each.pyramid, each.outline, aam.levels[-1:]).outline)
+        for each in examples
+    ]
+
+
+def build_aam(examples: Sequence[Example]) -> Aam:
     outlines = [landmarks.unflipped(each.outline) / each.pixels_per_mm for each in examples]
     shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in RECIPE))
     return Aam(shape, tuple(_level(shape, examples, recipe) for recipe in RECIPE))

@@ -1,38 +1,139 @@
-"""The figures that a cross-validation yields."""
+"""The error rates of models on people whom they were not fitted on, with their uncertainty."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from appliance.lab.protocol import Scores
-from appliance.lab.training import HeldOut
+import numpy as np
 
-BENCHMARK_RATE = 0.001  # of false accepts: where methods are usually compared
+from appliance.errors import HandgateError
+from appliance.lab.attempts import Attempt, attempts, ranks, scores_of
+from appliance.lab.progress import Progress, unseen
+from appliance.lab.scores import Scores
+from appliance.lab.training import Trial
+from appliance.matching.matcher import Matcher
+from appliance.vision.arrays import Indices
+
+RESAMPLES = 300
+CONFIDENCE = 0.95
+
+
+class Estimate(NamedTuple):
+    value: float
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, value: float, resampled: Sequence[float], independent: int) -> Self:
+        """Resampling cannot invent an error that never happened, so the bound allows for that."""
+        least, most = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+        unseen = 1 - (1 - CONFIDENCE) ** (1 / independent)
+        return cls(value, min(float(least), value), max(float(most), unseen, value))
+
+    def complement(self) -> Self:
+        return type(self)(1 - self.value, 1 - self.most, 1 - self.least)
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    genuine_attempts: int
-    impostor_attempts: int
-    place_again: float
-    equal_error_rate: float
-    false_rejects_at_benchmark: float  # with the threshold moved to give that many false accepts
-    false_accepts: float  # at the threshold that each fold's training chose
-    false_rejects: float
+    genuine: list[Attempt]
+    impostor: list[Attempt]
+    ranks: Indices  # of each genuine attempt
+    refused: dict[str, list[bool]]  # for each person's photographs: "place again"
 
     @classmethod
-    def of(cls, folds: Sequence[HeldOut], template_size: int | None = None) -> Self:
-        each_fold = [Scores.of(fold.matcher, fold.samples, template_size) for fold in folds]
-        scores = Scores.pooled(
-            [part.over(fold.matcher.threshold) for part, fold in zip(each_fold, folds, strict=True)]
+    def of(
+        cls,
+        trials: Sequence[Trial],
+        matcher_of: Callable[[Trial], Matcher] = Trial.matcher,
+        template_size: int | None = None,
+        progress: Progress = unseen,
+    ) -> Self:
+        genuine, impostor, ranked, refused = [], [], [], dict[str, list[bool]]()
+        for trial in trials:
+            matcher = matcher_of(trial)
+            tried = list(attempts(matcher, trial.samples, template_size, progress))
+            own = [each for each in tried if each.is_genuine]
+            genuine += own
+            impostor += [each for each in tried if not each.is_genuine]
+            ranked += ranks(matcher, trial.samples, own)
+            for photo, reading in trial.readings.items():
+                refused.setdefault(photo.person, []).append(reading.reason is not None)
+        if not (genuine and impostor):
+            count = sum(sum(each) for each in refused.values())
+            raise HandgateError(
+                "error rates need two people, one of them measured in two sittings"
+                f" ({count} photographs were answered with 'place again')"
+            )
+        return cls(genuine, impostor, np.array(ranked), refused)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return scores_of(self.genuine + self.impostor)
+
+    @property
+    def place_again(self) -> float:
+        return float(np.concatenate([*self.refused.values()]).mean())
+
+    @property
+    def rank_one(self) -> float:
+        return float(np.mean(self.ranks == 1))
+
+    @property
+    def false_accepts(self) -> float:
+        return float(np.mean([each.accepted for each in self.impostor]))
+
+    @property
+    def false_rejects(self) -> float:
+        return float(np.mean([not each.accepted for each in self.genuine]))
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """Intervals come from resampling people: one person's attempts are far from independent."""
+        people = {person: index for index, person in enumerate(self.refused)}
+        owners = np.array([people[each.claimed] for each in self.genuine])
+        pairs = np.array(
+            [(people[each.claimed], people[each.probe.person]) for each in self.impostor]
         )
-        measured = sum(len(fold.samples) for fold in folds)
-        return cls(
-            genuine_attempts=len(scores.genuine),
-            impostor_attempts=len(scores.impostor),
-            place_again=1 - measured / sum(fold.photos for fold in folds),
-            equal_error_rate=scores.equal_error_rate(),
-            false_rejects_at_benchmark=scores.false_rejects(scores.threshold_for(BENCHMARK_RATE)),
-            false_accepts=scores.false_accepts(1),
-            false_rejects=scores.false_rejects(1),
+        refusals = np.array([(sum(each), len(each)) for each in self.refused.values()])
+
+        let_in = np.array([each.accepted for each in self.impostor])
+        kept_out = np.array([not each.accepted for each in self.genuine])
+
+        def rates(copies: Indices) -> list[float]:
+            own, other = copies[owners], copies[pairs].prod(axis=1)
+            if not (own.any() and other.any()):
+                return rates(np.ones_like(copies))
+            scores = Scores(self.scores.genuine.repeat(own), self.scores.impostor.repeat(other))
+            return [
+                np.divide(*copies @ refusals),
+                scores.equal_error_rate(),
+                scores.false_rejects_at(),
+                np.average(self.ranks > 1, weights=own),
+                np.average(let_in, weights=other),
+                np.average(kept_out, weights=own),
+            ]
+
+        draws = np.random.default_rng(0).multinomial(
+            len(people), np.full(len(people), 1 / len(people)), RESAMPLES
         )
+        returning, strangers = len(set(owners)), len(np.unique(np.sort(pairs), axis=0))
+        independent = (len(people), returning, returning, returning, strangers, returning)
+        columns = zip(
+            rates(np.ones(len(people), np.int64)),
+            zip(*map(rates, draws), strict=True),
+            independent,
+            strict=True,
+        )
+        refused, equal, benchmark, outranked, accepts, rejects = (
+            Estimate.of(*each) for each in columns
+        )
+        return {
+            "Place again": refused,
+            "Equal error rate": equal,
+            "False rejects at 0.1% false accepts": benchmark,
+            "Rank-1": outranked.complement(),
+            "False accepts at the threshold": accepts,
+            "False rejects at the threshold": rejects,
+        }

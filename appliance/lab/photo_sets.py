@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from appliance.errors import HandgateError
+from appliance.files.photos import read_frame
 from appliance.files.tables import read_table
 from appliance.files.toml import read_toml
 from appliance.vision import landmarks
-from appliance.vision.arrays import Points
+from appliance.vision.arrays import Grey, Points
 from appliance.vision.rig import Rig
+
+MOST_PHOTOS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,17 +24,50 @@ class Photo:
     person: str
     sitting: str
     outline: Points | None
+    hand: str = ""  # left or right, if the manifest says
+
+    @property
+    def outline_mm(self) -> Points:
+        assert self.outline is not None
+        return self.outline / self.rig.pixels_per_mm
+
+    def read(self) -> Grey:
+        return read_frame(self.rig, self.path)
 
 
-def read_photo_set(folder: Path) -> list[Photo]:
-    rig = read_toml(folder / "rig.toml", Rig)
-    labels = folder / "landmarks.csv"
+def read_photo_set(
+    folder: Path, manifest: Path | None = None, rig_file: Path | None = None, sittings: bool = False
+) -> list[Photo]:
+    """Unless `sittings` are required, a manifest with none makes each photograph its own."""
+    manifest, labels = manifest or folder / "manifest.csv", folder / "landmarks.csv"
+    rows = read_table(manifest, ("file", "person", "sitting")[: 2 + sittings])
+    if not 0 < len(rows) <= MOST_PHOTOS:
+        raise HandgateError(f"{manifest} lists {len(rows)} photographs, not 1 to {MOST_PHOTOS}")
+    rig = read_toml(rig_file or folder / "rig.toml", Rig)
     outlines = _read_outlines(labels) if labels.exists() else {}
-    rows = (row.cells for row in read_table(folder / "manifest.csv", ("file", "person", "sitting")))
-    return [
-        Photo(folder / row["file"], rig, row["person"], row["sitting"], outlines.get(row["file"]))
-        for row in rows
-    ]
+    photos: dict[Path, Photo] = {}
+    for row in rows:
+        cells, where = row.cells, f"{manifest}, line {row.line}"
+        path = folder / cells["file"].replace("\\", "/")
+        if not path.is_file():
+            raise HandgateError(f"{where}: there is no file {path}")
+        if path.resolve() in photos:
+            raise HandgateError(f"{where}: {cells['file']} is listed twice")
+        if cells.get("sitting") == "":
+            raise HandgateError(f"{where}: sitting is empty")
+        sitting = cells["sitting"].lower() if "sitting" in cells else str(path)
+        person, hand = cells["person"].lower(), cells.get("hand", "")[:1].lower()
+        photos[path.resolve()] = Photo(
+            path, rig, person, sitting, outlines.get(cells["file"]), hand
+        )
+    return [*photos.values()]
+
+
+def read_labelled_set(folder: Path) -> list[Photo]:
+    photos = read_photo_set(folder)
+    if any(photo.outline is None for photo in photos):
+        raise HandgateError(f"{folder} needs landmarks.csv to cover every photo")
+    return photos
 
 
 def _read_outlines(path: Path) -> dict[str, Points]:

@@ -1,15 +1,19 @@
 """The return-visit protocol: each sitting is tested against the person's other sittings."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from pathlib import Path
 
 import numpy as np
 
-from appliance.matching.matcher import Matcher
-from appliance.matching.template import Template
+from appliance.lab.photo_sets import Photo
+from appliance.matching.weights import Weights
 from appliance.vision.arrays import Floats
+from appliance.vision.reading import Reading
 from appliance.vision.scheme import NAMES
+
+FOLDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +21,7 @@ class Sample:
     person: str
     sitting: str
     millimetres: Floats
+    path: Path | None = None  # of its photograph
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,22 @@ class ReturnVisit:
     genuine: list[Sample]
 
 
+def by_person(samples: Iterable[Sample]) -> dict[str, list[Sample]]:
+    people = defaultdict(list)
+    for sample in samples:
+        people[sample.person].append(sample)
+    return dict(people)
+
+
 def return_visits(samples: Sequence[Sample]) -> Iterator[ReturnVisit]:
-    for person, sitting in sorted({(each.person, each.sitting) for each in samples}):
-        own = [each for each in samples if each.person == person]
-        if enrolment := [each for each in own if each.sitting != sitting]:
-            yield ReturnVisit(enrolment, [each for each in own if each.sitting == sitting])
+    for own in by_person(samples).values():
+        for sitting in dict.fromkeys(each.sitting for each in own):
+            if enrolment := [each for each in own if each.sitting != sitting]:
+                yield ReturnVisit(enrolment, [each for each in own if each.sitting == sitting])
+
+
+def hands(samples: Iterable[Sample]) -> list[Floats]:
+    return [each.millimetres for each in samples]
 
 
 def without(samples: Sequence[Sample], names: Collection[str]) -> list[Sample]:
@@ -39,48 +55,19 @@ def without(samples: Sequence[Sample], names: Collection[str]) -> list[Sample]:
     ]
 
 
-def screened(matcher: Matcher, samples: Sequence[Sample]) -> list[Sample]:
-    return [replace(each, millimetres=matcher.screened(each.millimetres)) for each in samples]
+def screened(weights: Weights, samples: Sequence[Sample]) -> list[Sample]:
+    return [replace(each, millimetres=weights.screened(each.millimetres)) for each in samples]
 
 
-@dataclass(frozen=True)
-class Scores:
-    genuine: Floats
-    impostor: Floats
+def folds_of(people: Iterable[str], seed: int, count: int = FOLDS) -> list[set[str]]:
+    shuffled = np.random.default_rng(seed).permutation(sorted(set(people))).tolist()
+    return [set(shuffled[fold::count]) for fold in range(count)]
 
-    @classmethod
-    def of(
-        cls, matcher: Matcher, samples: Sequence[Sample], template_size: int | None = None
-    ) -> Self:
-        samples = screened(matcher, samples)
-        genuine, impostor = [], []
-        for visit in return_visits(samples):
-            hands = [each.millimetres for each in visit.enrolment[:template_size]]
-            template = Template.of([hands[index] for index in matcher.agreeing(hands)])
-            strangers = (each for each in samples if each.person != visit.genuine[0].person)
-            genuine += [matcher.distance(template, each.millimetres) for each in visit.genuine]
-            impostor += [matcher.distance(template, each.millimetres) for each in strangers]
-        return cls(np.array(genuine), np.array(impostor))
 
-    @classmethod
-    def pooled(cls, parts: Sequence[Self]) -> Self:
-        genuine, impostor = zip(*((part.genuine, part.impostor) for part in parts), strict=True)
-        return cls(np.concatenate(genuine), np.concatenate(impostor))
-
-    def over(self, threshold: float) -> Self:
-        return type(self)(self.genuine / threshold, self.impostor / threshold)
-
-    def false_accepts(self, threshold: float) -> float:
-        return float(np.mean(self.impostor < threshold))
-
-    def false_rejects(self, threshold: float) -> float:
-        return float(np.mean(self.genuine >= threshold))
-
-    def threshold_for(self, false_accepts: float) -> float:
-        """The loosest threshold that lets in at most this share of impostors."""
-        return float(np.sort(self.impostor)[int(false_accepts * len(self.impostor))])
-
-    def equal_error_rate(self) -> float:
-        """The least that the larger of the two rates can be."""
-        thresholds = np.nextafter(self.genuine, np.inf)
-        return min(max(self.false_accepts(each), self.false_rejects(each)) for each in thresholds)
+def samples_of(readings: dict[Photo, Reading]) -> list[Sample]:
+    """Leaves out the photos that were answered with "place again"."""
+    return [
+        Sample(photo.person, photo.sitting, reading.millimetres, photo.path)
+        for photo, reading in readings.items()
+        if reading.millimetres is not None
+    ]

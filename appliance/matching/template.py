@@ -11,12 +11,17 @@ from appliance.vision.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    millimetres: Floats  # in the order of `scheme.NAMES`; NaN where no placement had it
-    placements: int
+    """Each array is in the order of `scheme.NAMES`, with NaN for what is missing."""
+
+    millimetres: Floats  # what a hand is compared with: `enrolled`, and how it has changed since
+    enrolled: Floats
+    placements: tuple[Floats, ...] = ()  # those of the enrolment, from which a site can refit
+    visits: tuple[Floats, ...] = ()  # the last few accepted, likewise
 
     @classmethod
     def of(cls, placements: Sequence[Floats]) -> Self:
-        return cls(mean_of(placements), len(placements))
+        mean = mean_of(placements)
+        return cls(mean, mean, tuple(placements))
 
 
 def mean_of(measurements: Sequence[Floats]) -> Floats:

@@ -68,12 +68,12 @@ class Bench:
                 break
             self._present(subject)
             self.run_until(lambda: self.prompt not in (Prompt.LIFT, Prompt.PLACE_AGAIN))
-        enrolled = self.prompt is Prompt.ENROLLED
+        enrolled = self.prompt in (Prompt.ENROLLED, Prompt.ENROLLED_ALIKE)
         self._walk_away()
         return enrolled
 
     def visit(self, typed_id: str, subject: Subject) -> Answer:
-        """One placement under this ID. It returns once the door has locked again."""
+        """One placement under this ID, if any. It returns once the door has locked again."""
         pulses = self.panel.pulses[Output.RELAY]
         self._type(typed_id + ENTER)
         self._present(subject)

@@ -22,6 +22,7 @@ LENGTHS = np.array([63.0, 81.0, 86.0, 79.0, 66.0])
 WIDTHS = np.array([21.0, 19.0, 19.0, 18.0, 16.5])
 JOINTS = (0.0, 0.22, 0.42, 0.58, 0.74, 1.0)  # from root to tip
 TAPER = np.array([1.0, 0.94, 0.96, 0.87, 0.85, 0.76])
+BEND_DEVIATIONS = (0.0, 0.3, 0.4, 0.4, 0.4, 0.9)  # millimetres
 WRIST = np.array([(108.0, -18.0), (104.0, 16.0)])
 # Changes of (x, y, radius) along the index finger's side of the palm, and along the little's.
 BACK_FROM_KNUCKLES = np.array([(14, -10, 0), (10, 10, 0)])
@@ -54,6 +55,7 @@ class Hand:
     wrist: Points
     palm_thickness: float
     skin: float
+    bends: Floats  # how far each joint of each digit lies to one side of its axis
 
     @classmethod
     def of_person(cls, seed: int, skin: float | None = None, size: float | None = None) -> Self:
@@ -71,9 +73,9 @@ class Hand:
         )
         thickness = size * random.uniform(25, 31)
         lengths = varied(LENGTHS, 0.035)
-        return cls(
-            varied(ROOTS, 0.03), lengths, widths, varied(WRIST, 0.03), thickness, skin or own_skin
-        )
+        roots, wrist = varied(ROOTS, 0.03), varied(WRIST, 0.03)
+        bends = random.normal(0, BEND_DEVIATIONS, widths.shape)
+        return cls(roots, lengths, widths, wrist, thickness, skin or own_skin, bends)
 
     def solid(self, pose: Pose) -> Floats:
         spheres = np.vstack([self._palm(), *(self._digit(digit, pose) for digit in range(5))])
@@ -87,6 +89,7 @@ class Hand:
             reach *= 0.4
         angle = self._angle_on_peg(digit, reach) + math.radians(pose.swing_degrees[digit])
         centres = self.roots[digit] + np.outer(reach, (-math.cos(angle), math.sin(angle)))
+        centres += np.outer(self.bends[digit], (math.sin(angle), math.cos(angle)))
         return _swept(np.column_stack([centres, radii]), spacing=0.7)
 
     def _angle_on_peg(self, digit: int, reach: Floats) -> float:
@@ -96,6 +99,7 @@ class Hand:
         x, y = PEGS[digit] - _HOME - self.roots[digit]
         distance = math.hypot(x, y)
         clearance = np.interp(distance, reach, self.widths[digit] / 2) + PEG_DIAMETER / 2
+        clearance -= PEG_SIDE[digit] * np.interp(distance, reach, self.bends[digit])
         return float(math.atan2(y, -x) + PEG_SIDE[digit] * math.asin(min(clearance / distance, 1)))
 
     def _palm(self) -> Floats:

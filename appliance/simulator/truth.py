@@ -10,7 +10,8 @@ from appliance.vision.polyline import quarter_turn, unit
 from appliance.vision.reading import Reading
 from appliance.vision.rig import Rig
 
-WIDTHS = (*(name for names in scheme.WIDTHS.values() for name in names), "palm_width")
+# Nearer to a tip its sides close in, and a width there says more of the tip's place.
+WIDTHS = (*(name for names in scheme.WIDTHS.values() for name in names[3:]), "palm_width")
 EXTREMES = {
     "lightest skin, light board": (LIGHTEST_SKIN, LIGHT_BOARD),
     "darkest skin, light board": (DARKEST_SKIN, LIGHT_BOARD),

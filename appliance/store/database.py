@@ -42,6 +42,7 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             )
         ),
     ),
+    ("CREATE TABLE refit (number INTEGER PRIMARY KEY AUTOINCREMENT, model BLOB NOT NULL) STRICT",),
 )
 
 

@@ -12,6 +12,7 @@ from appliance.files.text import read_bytes
 from appliance.files.toml import read_toml, toml_text
 from appliance.store.database import Database
 from appliance.store.journal import Journal
+from appliance.store.matchers import Matchers
 from appliance.store.people import People
 from appliance.store.vault import KEY_BYTES, Vault
 from appliance.terminal.settings import Settings
@@ -27,6 +28,7 @@ class Home:
     rig: Rig
     people: People
     journal: Journal
+    matchers: Matchers
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
@@ -72,7 +74,8 @@ def open_home(folder: Path) -> Iterator[Home]:
     if len(key) != KEY_BYTES:
         raise HandgateError(f"{folder / KEY} is damaged: it has {len(key)} bytes, not {KEY_BYTES}")
     with closing(Database(folder / DATABASE)) as database:
-        yield Home(folder, settings, rig, People(database, Vault(key)), Journal(database))
+        people = People(database, Vault(key))
+        yield Home(folder, settings, rig, people, Journal(database), Matchers(database, rig))
 
 
 def _write_new(path: Path, content: bytes) -> None:

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap
 
 from appliance.errors import PersonError
 from appliance.matching.template import Template
+from appliance.matching.upgrades import upgraded
 from appliance.vision import scheme
 
 KEY_BYTES, NONCE_BYTES = 32, 12
@@ -21,11 +22,12 @@ class Vault:
 
     def seal(self, template: Template, person: str) -> tuple[bytes, bytes]:
         """The wrapped key and the sealed template. It opens only as this person's."""
-        named = zip(scheme.NAMES, template.millimetres.tolist(), strict=True)
+        hands = [template.millimetres, template.enrolled, *template.placements, *template.visits]
         plain = {
             "scheme": scheme.VERSION,
-            "placements": template.placements,
-            "millimetres": {name: value for name, value in named if not np.isnan(value)},
+            "names": scheme.NAMES,
+            "placements": len(template.placements),
+            "hands": np.round(hands, 3).tolist(),
         }
         key, nonce = os.urandom(KEY_BYTES), os.urandom(NONCE_BYTES)
         sealed = AESGCM(key).encrypt(nonce, json.dumps(plain).encode(), person.encode())
@@ -39,7 +41,11 @@ class Vault:
             cause = "a template is damaged, or is not from this terminal's key"
             raise PersonError(cause, person) from error
         plain = json.loads(text)
-        if plain["scheme"] != scheme.VERSION:
-            raise PersonError("a template is from another version of Handgate", person)
-        millimetres = [plain["millimetres"].get(name, np.nan) for name in scheme.NAMES]
-        return Template(np.array(millimetres), plain["placements"])
+        if plain["scheme"] > scheme.VERSION or "hands" not in plain:
+            raise PersonError("a template is from another version of Handgate: enrol again", person)
+        millimetres, enrolled, *rest = (
+            upgraded(dict(zip(plain["names"], hand, strict=True)), plain["scheme"])
+            for hand in plain["hands"]
+        )
+        placements, visits = rest[: plain["placements"]], rest[plain["placements"] :]
+        return Template(millimetres, enrolled, tuple(placements), tuple(visits))

@@ -24,8 +24,10 @@ def enrolment(context: Context) -> Flow[Show | None]:
     if isinstance(result, str):
         yield Record(Outcome.NOT_ENROLLED, person, {"reason": result})
         return Show(Prompt.NOT_ENROLLED, result)
-    yield Enrol(typed, result)
-    return Show(Prompt.ENROLLED, typed)
+    others = [each for each in context.gallery().resembling(result.millimetres) if each != person]
+    yield Enrol(typed, result, resembles=others[0] if others else None)
+    # Not whose: this hand would open the door under that ID.
+    return Show(Prompt.ENROLLED_ALIKE if others else Prompt.ENROLLED, typed)
 
 
 def _template(context: Context, person: str | None) -> Flow[Template | str]:
@@ -39,7 +41,7 @@ def _template(context: Context, person: str | None) -> Flow[Template | str]:
         placements.append(placement.millimetres)
         remark = placement.advice
         if len(placements) == PLACEMENTS:
-            placements = [placements[each] for each in context.matcher.agreeing(placements)]
+            placements = [placements[each] for each in context.matcher().agreeing(placements)]
             if len(placements) == PLACEMENTS:
                 return Template.of(placements)
             remark = "A placement differed: once more"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
+from appliance.matching.gallery import Gallery
 from appliance.matching.matcher import Matcher
 from appliance.matching.template import Template
 from appliance.terminal.messages import Action, Event
@@ -25,6 +26,7 @@ Flow: TypeAlias = Generator[Action | Wait, Event | None, Result]
 @dataclass(frozen=True)
 class Context:
     settings: VisitSettings
-    matcher: Matcher
+    matcher: Callable[[], Matcher]  # a refit replaces it
+    gallery: Callable[[], Gallery]
     uuid_of: Callable[[str], str | None]  # whoever has this ID
     template_of: Callable[[str], Template | None]  # by UUID

@@ -18,7 +18,7 @@ from appliance.terminal.messages import (
     Watch,
 )
 from appliance.terminal.prompts import Prompt
-from appliance.terminal.visit import visit
+from appliance.terminal.visit import identification, visit
 
 ANSWER_SECONDS = 3.0
 
@@ -64,5 +64,7 @@ class Terminal:
                 answer = yield from enrolment(self._context)
             elif isinstance(event, Key) and event.key != ENTER:
                 answer = yield from visit(self._context, event.key)
+            elif isinstance(event, Key) and self._context.settings.identify:
+                answer = yield from identification(self._context)
             else:
                 answer = None

@@ -9,6 +9,8 @@ from appliance.vision.reading import Reading, Reason
 
 ENTER, CANCEL = "#", "*"
 
+Details = dict[str, str | float | None]
+
 
 @dataclass(frozen=True)
 class Key:
@@ -64,6 +66,7 @@ class Outcome(StrEnum):
     TIMED_OUT = "timed out"
     ENROLLED = "enrolled"
     NOT_ENROLLED = "not enrolled"
+    REFITTED = "refitted"
     FAULT = "fault"
 
 
@@ -77,7 +80,7 @@ class Show:
 class Record:
     outcome: Outcome
     person: str | None = None  # a UUID
-    details: dict[str, str | float | None] = field(default_factory=dict)
+    details: Details = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,15 @@ class Enrol:
     """Stores the template and journals that, together."""
 
     id: str
+    template: Template
+    resembles: str | None = None  # the UUID of someone else whose hand it matches
+
+
+@dataclass(frozen=True)
+class Adapt:
+    """Stores a template as a visit left it. The door does not wait for that."""
+
+    person: str
     template: Template
 
 
@@ -94,4 +106,4 @@ class Unlock:
 
 
 # Carried out in order. If one fails, those after it must be dropped.
-Action = Show | Watch | Record | Enrol | Unlock
+Action = Show | Watch | Record | Enrol | Adapt | Unlock

@@ -31,6 +31,7 @@ SIGNALS: dict[Prompt, tuple[Output | None, bool, str]] = {
     Prompt.PLACE_AGAIN: (Output.AMBER, True, "#.#"),
     Prompt.ACCEPTED: (Output.GREEN, False, "###"),
     Prompt.ENROLLED: (Output.GREEN, True, "#.###"),
+    Prompt.ENROLLED_ALIKE: (Output.RED, True, "#.###.#.#"),
     Prompt.REJECTED: (Output.RED, False, "#.#.#"),
     Prompt.GAVE_UP: (Output.RED, False, "#.#"),
     Prompt.NOT_ENROLLED: (Output.RED, False, "#.#.#"),

@@ -18,6 +18,7 @@ class Prompt(Enum):
     NEW_ID = "New ID, then #"
     REPLACE = "ID in use: # replaces, * keeps"
     ENROLLED = "Enrolled"
+    ENROLLED_ALIKE = "Enrolled, but matches another ID"
     NOT_ENROLLED = "Not enrolled"
     FAULT = "Out of order"
 
@@ -31,6 +32,7 @@ ADVICE: dict[Reason | Hint, str] = {
     Reason.TOO_DARK: "Too dark: check the light",
     Reason.TOO_BRIGHT: "Too bright: shade the board",
     Reason.WRONG_SIZE: "Rest your bare hand on the board",
+    Reason.NO_THICKNESS: "Keep the mirror clear",
     Reason.TOO_FEW_MEASUREMENTS: "Spread your fingers; pull back your sleeve",
     Hint.FINGERS_TOUCHING: "Next time, spread your fingers",
     Hint.OFF_PEG: "Next time, touch every peg",

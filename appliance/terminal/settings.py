@@ -4,7 +4,7 @@ import difflib
 import zoneinfo
 from typing import Annotated
 
-from pydantic import Field, StrictFloat, StrictInt, field_validator
+from pydantic import Field, StrictBool, StrictFloat, StrictInt, field_validator
 
 from appliance.vision.rig import Table
 
@@ -17,6 +17,7 @@ class VisitSettings(Table):
     key_seconds: Annotated[StrictFloat, Field(ge=1, le=60)] = 10.0
     hand_seconds: Annotated[StrictFloat, Field(ge=5, le=60)] = 15.0
     place_again_limit: Annotated[StrictInt, Field(ge=1, le=5)] = 3
+    identify: StrictBool = False  # whether # alone, then a hand, can open the door
 
 
 class LightSettings(Table):

@@ -52,7 +52,7 @@ def take_placement(context: Context, person: str | None, detail: str = "") -> Fl
         if isinstance(event, Measured):
             taken = [each.millimetres for each in event.snapshots if each.millimetres is not None]
             hints = event.snapshots[-1].hints
-            return Placement(context.matcher.probe(taken), ADVICE[hints[0]] if hints else "")
+            return Placement(context.matcher().probe(taken), ADVICE[hints[0]] if hints else "")
         if not isinstance(event, Unmeasured):
             break
         detail = ADVICE[event.reason]

@@ -1,11 +1,13 @@
-"""An ID, then a hand, then an answer."""
+"""A hand, with an ID or without, then an answer."""
 
 import math
 
+from appliance.matching.adaptation import after_accept
+from appliance.matching.template import Template
 from appliance.terminal.flow import Context, Flow
-from appliance.terminal.messages import Outcome, Record, Show, Unlock
+from appliance.terminal.messages import Adapt, Details, Outcome, Record, Show, Unlock
 from appliance.terminal.prompts import Prompt
-from appliance.terminal.steps import read_id, take_placement
+from appliance.terminal.steps import Placement, read_id, take_placement
 
 
 def visit(context: Context, first_digit: str) -> Flow[Show | None]:
@@ -18,20 +20,46 @@ def visit(context: Context, first_digit: str) -> Flow[Show | None]:
     if isinstance(placement, str):
         return Show(Prompt.GAVE_UP, placement)
     template = context.template_of(person) if person else None
-    if template is None:
-        yield Record(Outcome.REJECTED, person, {"reason": "ID not enrolled"})
-        return Show(Prompt.REJECTED, placement.advice)
+    if person is None or template is None:
+        return (yield from _reject(person, placement, {"reason": "ID not enrolled"}))
+    matcher = context.matcher()
+    distance = matcher.distance(template.millimetres, placement.millimetres)
+    details = grounds(distance, matcher.threshold)
+    if math.isinf(distance):
+        details["reason"] = "the template shares too few measurements: enrol again"
+    if not matcher.accepts(distance):
+        return (yield from _reject(person, placement, details))
+    return (yield from _accept(context, person, template, placement, details))
 
-    distance = context.matcher.distance(template, placement.millimetres)
-    accepted = context.matcher.accepts(distance)
-    yield Record(
-        Outcome.ACCEPTED if accepted else Outcome.REJECTED,
-        person,
-        {
-            "distance": round(distance, 3) if math.isfinite(distance) else None,
-            "threshold": round(context.matcher.threshold, 3),
-        },
-    )
-    if accepted:
-        yield Unlock()
-    return Show(Prompt.ACCEPTED if accepted else Prompt.REJECTED, placement.advice)
+
+def identification(context: Context) -> Flow[Show]:
+    placement = yield from take_placement(context, None)
+    if isinstance(placement, str):
+        return Show(Prompt.GAVE_UP, placement)
+    person, distance, threshold = context.gallery().identify(placement.millimetres)
+    details = grounds(distance, threshold) | {"by": "hand alone"}
+    if person and (template := context.template_of(person)):
+        return (yield from _accept(context, person, template, placement, details))
+    yield Record(Outcome.REJECTED, None, details)
+    return Show(Prompt.REJECTED, "Enter your ID, then #")
+
+
+def grounds(distance: float, threshold: float) -> Details:
+    return {
+        "distance": round(distance, 3) if math.isfinite(distance) else None,
+        "threshold": round(threshold, 3),
+    }
+
+
+def _accept(
+    context: Context, person: str, template: Template, placement: Placement, details: Details
+) -> Flow[Show]:
+    yield Record(Outcome.ACCEPTED, person, details)
+    yield Unlock()
+    yield Adapt(person, after_accept(context.matcher(), template, placement.millimetres))
+    return Show(Prompt.ACCEPTED, placement.advice)
+
+
+def _reject(person: str | None, placement: Placement, details: Details) -> Flow[Show]:
+    yield Record(Outcome.REJECTED, person, details)
+    return Show(Prompt.REJECTED, placement.advice)

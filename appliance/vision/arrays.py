@@ -11,3 +11,4 @@ Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.int64]
 Points: TypeAlias = NDArray[np.float64]  # the last axis is (x, y) or (x, y, z)
+Complexes = NDArray[np.complex128]

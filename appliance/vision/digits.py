@@ -1,155 +1,97 @@
-"""Lays measurement axes on a fitted digit, and finds the edges along them."""
+"""Registers a traced digit on its own axis, and reads its two sides at fixed depths."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from appliance.vision import landmarks, scheme
-from appliance.vision.arrays import Floats, Points
-from appliance.vision.edges import EdgeFinder, Edges
-from appliance.vision.polyline import nearest_on, quarter_turn, unit
-from appliance.vision.rig import Rig
+from appliance.vision.arrays import Floats, Indices, Mask, Points
+from appliance.vision.contour import Contour
+from appliance.vision.kernel import kernel
+from appliance.vision.polyline import quarter_turn, smoothed, unit
 
-SURVEY = np.linspace(0.1, 0.7, 9)  # of the length, from the tip
-SURVEY_SEARCH_MM, SIDE_SEARCH_MM, TIP_SEARCH_MM = 3.0, 1.5, 6.0
-SIDE_GROUND_MM = (1.25, 4.0)  # beside a digit that touches the next, and beside a free one
-TIP_GROUND_MM, CORNER_GROUND_MM = 7.0, 4.0
-SIDE_LINES = 15
-STRAY_MM = 0.3  # a survey point this far from the centre line counts half
-_STATIONS = np.array(scheme.STATIONS) / 100
-_SIDES = np.array([-1.0, 1.0])
+# The axis is the straight line nearest to the digit's middle over these depths from its tip.
+AXIS_MM = {
+    "thumb": (5, 28),
+    "index": (7, 54),
+    "middle": (8, 58),
+    "ring": (7, 54),
+    "little": (6, 42),
+}
+BAND_MM = 2.0  # to either side of a station; less near the tip, where the sides close in
+LEAST_SOUND = 0.6  # of a band
 
 
 @dataclass(frozen=True)
 class Digit:
-    root: Points
-    tip: Edges  # one profile, which enters and leaves by the tip
-    corners: Edges  # one profile, through the tip's two diagonals
-    squareness: Floats  # at each corner: 1 for a round tip, 1.4 for a square one
-    sides: Edges  # one profile for each of the scheme's stations
-    strays_mm: Floats  # how far each of those edges lies from where the survey expected it
-    gaps_mm: Floats  # from each of them to the next digit
-
-
-@dataclass(frozen=True)
-class _CentreLine:
-    """A parabola, by depth in pixels from the fitted tip towards the root."""
-
-    tip: Points
-    along: Points
+    contour: Contour
+    apex: int  # the contour's point nearest to the tip
+    tip: Points  # on the axis, level with the contour's furthest reach
+    along: Points  # from the tip towards the palm
     across: Points  # towards the little finger's side
-    bend: Floats  # the coefficients of its offset across, the constant first
 
-    def at(self, depths: Floats) -> Points:
-        offsets = _powers(depths) @ self.bend
-        return self.tip + np.outer(depths, self.along) + np.outer(offsets, self.across)
+    def depth_of(self, points: Points) -> Floats:
+        return np.asarray((points - self.tip) @ self.along)
 
-    def normal(self, depths: Floats) -> Points:
-        return unit(self.across - np.outer(self.bend[1] + 2 * self.bend[2] * depths, self.along))
+    def at(self, depths: Floats | float, offsets: Floats | float = 0.0) -> Points:
+        along, across = np.asarray(depths)[..., None], np.asarray(offsets)[..., None]
+        return np.asarray(self.tip + along * self.along + across * self.across)
 
-
-class _Tracer:
-    """One digit as the model fitted it, and the searches that start from there."""
-
-    def __init__(self, name: str, outline: Points, finder: EdgeFinder, rig: Rig) -> None:
-        self._finder, self._rig = finder, rig
-        self._neighbours = _neighbours(name, outline)
-        rungs, tip = landmarks.rungs(outline, name), outline[landmarks.TIP[name]]
-        self.root = rungs[-1].mean(axis=0)
-        self.length = float(np.linalg.norm(self.root - tip))
-        along = (self.root - tip) / self.length
-        across = quarter_turn(along) * np.sign(quarter_turn(along) @ (rungs[2, 1] - rungs[2, 0]))
-        self._axis = _CentreLine(tip, along, across, np.zeros(3))
-        self._flanks = np.concatenate([np.zeros((2, 1, 2)), rungs.swapaxes(0, 1) - tip], axis=1)
-
-    def survey(self) -> tuple[_CentreLine, Floats]:
-        """The digit's own centre line, and the width to expect at each station."""
-        depths, fitted = SURVEY * self.length, self._fitted_offsets(SURVEY)
-        edges, _, _ = self.sides(self._axis, depths, fitted, SURVEY_SEARCH_MM)
-        found = (edges.points - self._axis.tip) @ self._axis.across
-        bend = _robust_parabola(depths, found.mean(axis=1), STRAY_MM * self._rig.pixels_per_mm)
-        widths = np.diff(self._fitted_offsets(_STATIONS)) + np.median(np.diff(found - fitted))
-        return replace(self._axis, bend=bend), widths
-
-    def sides(
-        self, line: _CentreLine, depths: Floats, offsets: Floats, search_mm: float
-    ) -> tuple[Edges, Floats, Floats]:
-        """The edges, how far each strayed, and its gap to the next digit."""
-        normals, per_mm = line.normal(depths)[:, None], self._rig.pixels_per_mm
-        expected = line.at(depths)[:, None] + offsets[..., None] * normals
-        gaps = _gaps(expected, self._neighbours) / per_mm
-        ground = np.clip(0.7 * np.minimum(gaps, self._rig.clearance_mm(expected)), *SIDE_GROUND_MM)
-        edges = self._finder.find(
-            expected, _SIDES[:, None] * normals, ground, search_mm, SIDE_LINES
-        )
-        return edges, np.linalg.norm(edges.points - expected, axis=-1) / per_mm, gaps
-
-    def _fitted_offsets(self, shares: Floats) -> Floats:
-        depths, axis = shares * self.length, self._axis
-        return np.array(
-            [np.interp(depths, f @ axis.along, f @ axis.across) for f in self._flanks]
-        ).T
+    def places(self, depths: Floats) -> Indices:
+        """For each depth, the contour's nearest point on the thumb's side and on the other."""
+        return _places(self.depth_of(self.contour.points), self.apex, depths)
 
 
-def trace_digit(name: str, outline: Points, finder: EdgeFinder, rig: Rig) -> Digit:
-    """Finds the digit's own centre line and tip, then measures square to that line."""
-    tracer = _Tracer(name, outline, finder, rig)
-    line, widths = tracer.survey()
-
-    end, near_end = line.at(np.array([0, 0.2 * tracer.length]))
-    forwards = unit(end - near_end)
-    twice = (1, 2, 1)
-    tip = finder.find(np.tile(end, twice), np.tile(forwards, twice), TIP_GROUND_MM, TIP_SEARCH_MM)
-    apex = tip.points[0, 0]
-
-    tip_depth = (apex - line.tip) @ line.along
-    depths = tip_depth + _STATIONS * (tracer.length - tip_depth)
-    sides, strays, gaps = tracer.sides(line, depths, widths / 2 * _SIDES, SIDE_SEARCH_MM)
-    radius = np.linalg.norm(np.diff(sides.points[:3], axis=1), axis=-1).mean() / 2
-    corners = _corners(finder, apex, forwards, line.across * radius)
-    return Digit(tracer.root, tip, *corners, sides, strays, gaps)
-
-
-def _corners(
-    finder: EdgeFinder, apex: Points, forwards: Points, across: Points
-) -> tuple[Edges, Floats]:
-    """A round tip meets its two diagonals one radius from its centre; a cut one, further out."""
-    radius = np.linalg.norm(across)
-    centre = apex - radius * forwards
-    diagonals = unit(forwards + np.outer(_SIDES, unit(across - (across @ forwards) * forwards)))[
-        None
-    ]
-    corners = finder.find(
-        centre + 1.2 * radius * diagonals, diagonals, CORNER_GROUND_MM, SURVEY_SEARCH_MM
-    )
-    return corners, np.linalg.norm(corners.points[0] - centre, axis=-1) / radius
-
-
-def _powers(depths: Floats) -> Floats:
-    return np.asarray(depths[:, None] ** np.arange(3))
-
-
-def _robust_parabola(depths: Floats, offsets: Floats, stray: float) -> Floats:
-    powers, weights = _powers(depths), np.ones(len(depths))
+def register(name: str, contour: Contour, outline: Points, sound: Mask, per_mm: float) -> Digit:
+    """`sound` says which of the contour's points are the digit's own edge."""
+    rungs, tip = landmarks.rungs(outline, name), outline[landmarks.TIP[name]]
+    along = unit(rungs[3].mean(axis=0) - tip)
+    handed = np.sign(quarter_turn(along) @ (rungs[2, 1] - rungs[2, 0]))
+    points, depths = smoothed(contour.points, 2.0), np.linspace(*AXIS_MM[name], 30) * per_mm
     for _ in range(3):
-        weighted = powers.T * weights
-        coefficients = np.linalg.solve(weighted @ powers, weighted @ offsets)
-        weights = 1 / (1 + ((powers @ coefficients - offsets) / stray) ** 2)
-    return np.asarray(coefficients, float)
+        apex = int((points @ along).argmin())
+        places = _places((points - points[apex]) @ along, apex, depths)
+        middles, weights = points[places].mean(axis=1), 0.02 + sound[places].all(axis=1)
+        tip = weights @ middles / weights.sum()
+        along = unit((weights * ((middles - tip) @ along)) @ (middles - tip) + 1e-6 * along)
+    apex = int((points @ along).argmin())
+    tip += (points[apex] - tip) @ along * along
+    return Digit(contour, apex, tip, along, handed * quarter_turn(along))
 
 
-def _neighbours(name: str, outline: Points) -> tuple[Points, Points]:
-    """The side of the digit before this one and of the one after; empty if there is none."""
-    place, tips = landmarks.DIGITS.index(name), landmarks.TIPS
-    before = outline[tips[place - 1] :] if place > 0 else outline[:0]
-    after = outline[tips[place + 1] :: -1] if place + 1 < len(tips) else outline[:0]
-    return before[: landmarks.RUNGS + 1], after[: landmarks.RUNGS + 1]
+def station_offsets(finger: str, digit: Digit, sound: Mask, per_mm: float) -> Floats:
+    """At each of the finger's stations, both sides' distances across; NaN where unsound."""
+    stations = np.array(scheme.STATIONS_MM[finger])
+    bands = stations[:, None] + np.outer(np.minimum(stations / 5, BAND_MM), np.linspace(-1, 1, 9))
+    own = digit.contour.points - digit.tip
+    return _offsets(own @ digit.along, own @ digit.across, sound, digit.apex, bands * per_mm)
 
 
-def _gaps(sides: Points, neighbours: tuple[Points, Points]) -> Floats:
-    gaps = np.full(sides.shape[:2], np.inf)
-    for side, neighbour in enumerate(neighbours):
-        if len(neighbour):
-            points = sides[:, side]
-            gaps[:, side] = np.linalg.norm(nearest_on(neighbour, points) - points, axis=1)
-    return gaps
+@kernel
+def _places(depths: Floats, apex: int, wanted: Floats) -> Indices:
+    """Walks from the apex down each side to the first point past each of the rising depths."""
+    places = np.empty((len(wanted), 2), np.int64)
+    for side, way in enumerate((-1, 1)):
+        place = apex
+        for station, depth in enumerate(wanted):
+            while depths[place] < depth and 0 <= place + way < len(depths):
+                place += way
+            places[station, side] = place
+    return places
+
+
+@kernel
+def _offsets(depths: Floats, offsets: Floats, sound: Mask, apex: int, bands: Floats) -> Floats:
+    means = np.full((len(bands), 2), np.nan)
+    for station, band in enumerate(bands):
+        places, total, count = _places(depths, apex, band), np.zeros(2), 0
+        for depth, pair in zip(band, places):  # noqa: B905 (Numba's zip has no strict)
+            if sound[pair].all() and (depths[pair] >= depth).all() and (pair != apex).all():
+                count += 1
+                for side, place in enumerate(pair):
+                    last = place + 1 - 2 * side
+                    past = (depths[place] - depth) / (depths[place] - depths[last])
+                    total[side] += offsets[place] + past * (offsets[last] - offsets[place])
+        if count >= LEAST_SOUND * len(band):
+            means[station] = total / count
+    return means

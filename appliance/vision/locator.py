@@ -1,24 +1,92 @@
-"""Finds a hand from nothing, by fitting the model from each likely start."""
+"""A small network that finds a hand's landmarks roughly, whichever hand it is and however it lies.
 
-from appliance.vision.aam.fitter import Fit, fit
-from appliance.vision.aam.model import Aam
-from appliance.vision.arrays import Singles
+It looks at the whole board, then again at the hand alone, turned upright.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from appliance.vision.aam.model import ShapeModel
+from appliance.vision.aam.shapes import outline_near
+from appliance.vision.arrays import Floats, Points, Singles
 from appliance.vision.board_image import BoardImage
+from appliance.vision.kernel import kernel
 from appliance.vision.sampling import Pyramid
-from appliance.vision.starts import starts
+from appliance.vision.window import CELL, Window
 
-BEYOND_DOUBT = 0.34  # a reconstruction error that ends the search
+MOST_LOOKS = 4
+SETTLED = 5.0  # window pixels that a look moved the landmarks, on average
+LEAST_CHANCE = 0.6  # the landmarks' mean: under this there is no hand
+REACH = 2  # cells about a landmark's likeliest, over which its place is averaged
 
 
-def locate(aam: Aam, pyramid: Pyramid, board: BoardImage, empty: Singles) -> Fit | None:
-    """The best fit, if it is a hand's."""
-    best = None
-    for start in starts(aam.shape, board.greys - empty, board.pixels_per_mm):
-        # The coarsest level rescues a poor start, but its few modes can spoil a good one.
-        for levels in (aam.levels[1:], aam.levels):
-            candidate = fit(aam, pyramid, board.in_frame(start), levels)
-            if best is None or candidate.error < best.error:
-                best = candidate
-        if best and best.error < BEYOND_DOUBT:
-            break
-    return best if best and best.is_a_hand else None
+@dataclass(frozen=True)
+class Sighting:
+    outline: Points  # the likeliest hand near the landmarks, in the frame's pixels
+    chances: Floats  # that each landmark can be seen, and lies near where it was found
+
+
+class Locator:
+    def __init__(self, network: bytes) -> None:
+        with _without_standard_error():  # LiteRT announces its delegate there
+            self._interpreter = Interpreter(model_content=network, num_threads=1)
+            self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._output = self._interpreter.get_output_details()[0]["index"]
+
+    def find(self, board: BoardImage, shape: ShapeModel) -> Sighting | None:
+        pyramid = Pyramid(board.greys)
+        seen = self._look(pyramid, Window.whole(board.greys.shape), shape)
+        for _ in range(MOST_LOOKS - 1):
+            before, window = seen, Window.upright(seen.outline)
+            seen = self._look(pyramid, window, shape)
+            moved = np.linalg.norm(seen.outline - before.outline, axis=1).mean()
+            if moved < SETTLED * window.pixel:
+                break
+        if seen.chances.mean() > LEAST_CHANCE:
+            return Sighting(board.in_frame(seen.outline), seen.chances)
+        return None
+
+    def _look(self, pyramid: Pyramid, window: Window, shape: ShapeModel) -> Sighting:
+        self._interpreter.set_tensor(self._input, window.cut(pyramid)[None, ..., None])
+        self._interpreter.invoke()
+        logits = self._interpreter.get_tensor(self._output)[0]
+        cells, chances = _peaks(np.exp(logits - logits.max(axis=(0, 1))))
+        errors_mm = 0.7 + 12 * (1 - chances)
+        points = window.to_frame((cells + 0.5) * CELL - 0.5)
+        return Sighting(outline_near(shape, points, errors_mm), chances)
+
+
+@kernel
+def _peaks(odds: Singles) -> tuple[Points, Floats]:
+    """Each landmark's place in cells, and the chance that it is there."""
+    rows, columns, count = odds.shape
+    places, chances = np.zeros((count, 2)), np.zeros(count)
+    for landmark in range(count):
+        own = odds[:, :, landmark]
+        peak_row, peak_column = divmod(own.argmax(), columns)
+        for row in range(max(peak_row - REACH, 0), min(peak_row + REACH + 1, rows)):
+            for column in range(max(peak_column - REACH, 0), min(peak_column + REACH + 1, columns)):
+                places[landmark, 0] += own[row, column] * column
+                places[landmark, 1] += own[row, column] * row
+                chances[landmark] += own[row, column]
+        places[landmark] /= chances[landmark]
+        chances[landmark] /= own.sum()
+    return places, chances
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

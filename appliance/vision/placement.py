@@ -1,27 +1,38 @@
 """Whether a placement is good enough to measure, and how it could be better."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
 from appliance.vision import landmarks
-from appliance.vision.arrays import Grey, Points, Singles
+from appliance.vision.arrays import Grey, Points
 from appliance.vision.digits import Digit
+from appliance.vision.empty_board import guess_empty_board
+from appliance.vision.fingertips import LEAST_BULGE, bulge
+from appliance.vision.locator import Sighting
 from appliance.vision.polyline import nearest_on
 from appliance.vision.reading import Hint, Reason
-from appliance.vision.starts import clear_foreground
 from appliance.vision.survey import Survey
 
 DARK, BRIGHT = 28, 250  # grey levels past which edges drown in noise or bloom
+FAINT = 9  # grey levels
 MIDDLE_FINGER_MM = (50.0, 110.0)
-MOST_SIDE_SOFTNESS, MOST_TIP_SOFTNESS = 0.8, 0.86
-MOST_STRAY_MM = 1.4
-LEAST_FOLLOWED, LEAST_THUMB_FOLLOWED = 0.65, 0.45  # of a digit's side edges
+MOST_SIDE_SOFTNESS, MOST_TIP_SOFTNESS = 0.82, 0.86
+LEAST_TIP_CHANCE = 0.7
+MOST_DISAGREEMENT_MM = 7.0  # between the locator's fingertips and the traced ones
+LEAST_SEEN = 0.6  # of a finger's contour
+TIP_POINTS = 4  # of a contour, on each side of its apex
 # Each digit's length, as a share of the palm's width: a folded or covered digit is too short.
-LENGTH_SHARES = ((0.5, 0.72, 0.72, 0.66, 0.54), (1.0, 1.2, 1.2, 1.12, 0.95))
-SQUARE, SQUARISH = 1.22, 1.1
-SHARP_END = 2.0  # the tip's slope over its corners'
-TOUCHING_MM = 2.2  # the model leaves about this much between fingers that touch
-OFF_PEG_MM = 4.0
+LENGTH_SHARES = ((0.5, 0.72, 0.72, 0.66, 0.54), (1.15, 1.35, 1.4, 1.3, 1.15))
+TOUCHING_MM = 1.0
+TOUCHING_DEPTHS_MM = np.array([12.0, 20, 28, 36])
+OFF_PEG_MM = 5.0
+
+
+def board_fault(board: Grey) -> Reason | None:
+    """What the picture as a whole says of a hand that was not found, or not all of it."""
+    return exposure_fault(board) or (Reason.OUT_OF_FRAME if _runs_off(board) else None)
 
 
 def exposure_fault(board: Grey) -> Reason | None:
@@ -33,9 +44,12 @@ def exposure_fault(board: Grey) -> Reason | None:
     return Reason.TOO_BRIGHT if washed_out or skin_burnt_out else None
 
 
-def runs_off_the_board(difference: Singles) -> bool:
+def _runs_off(board: Grey) -> bool:
     """Whether one thing crosses the board's border at some other place than its forearm."""
-    _, blobs, statistics, _ = cv2.connectedComponentsWithStats(clear_foreground(difference))
+    difference = cv2.convertScaleAbs(board - guess_empty_board(board))
+    level, _ = cv2.threshold(difference, 0, 1, cv2.THRESH_OTSU)
+    foreground = (difference > max(level, FAINT)).view(np.uint8)
+    _, blobs, statistics, _ = cv2.connectedComponentsWithStats(foreground)
     if len(statistics) < 2:
         return False
     border = np.concatenate([blobs[0], blobs[:, -1], blobs[-1, ::-1], blobs[::-1, 0]])
@@ -43,38 +57,51 @@ def runs_off_the_board(difference: Singles) -> bool:
     return bool(np.count_nonzero(crossing & ~np.roll(crossing, 1)) > 1)
 
 
-def fault(frame: Grey, survey: Survey) -> Reason | None:
+def fault(frame: Grey, survey: Survey, sighting: Sighting) -> Reason | None:
     """The first thing wrong with a fitted hand; each test relies on those before it."""
-    digits = list(survey.digits.values())
-    tips = np.array([digit.tip.points[0, 0] for digit in digits])
-    lengths = np.linalg.norm(tips - [digit.root for digit in digits], axis=1)
+    digits, per_mm = list(survey.digits.values()), survey.rig.pixels_per_mm
+    tips = np.array([digit.contour.points[digit.apex] for digit in digits])
+    roots = [landmarks.rungs(survey.outline, name)[-1].mean(axis=0) for name in survey.digits]
+    lengths = np.linalg.norm(tips - roots, axis=1)
     caps = survey.outline[np.add.outer(landmarks.TIPS, np.arange(-2, 3))]
-    if not (survey.in_view(tips).all() and survey.in_view(caps).all()):
+    if not survey.scrutiny.in_view(np.vstack([tips, *caps])).all():
         return Reason.OUT_OF_FRAME
-    if not MIDDLE_FINGER_MM[0] < lengths[2] / survey.rig.pixels_per_mm < MIDDLE_FINGER_MM[1]:
+    if not MIDDLE_FINGER_MM[0] < lengths[2] / per_mm < MIDDLE_FINGER_MM[1]:
         return Reason.WRONG_SIZE
-    sides = np.concatenate([digit.sides.points for digit in digits])
-    skin = _median_grey(frame, sides.mean(axis=1))
-    if max(skin, _median_grey(frame, 1.3 * sides - 0.3 * sides[:, ::-1])) < DARK:
+    skin = _median_grey(
+        frame, np.array([each.at(per_mm * np.arange(15.0, 45, 5)) for each in digits])
+    )
+    ground = _median_grey(frame, np.array([each.at(-4 * per_mm) for each in digits]))
+    if max(skin, ground) < DARK:
         return Reason.TOO_DARK
     if skin > BRIGHT:
         return Reason.TOO_BRIGHT
     shares = lengths / np.linalg.norm(np.diff(survey.palm.points[0], axis=0))
     if not ((LENGTH_SHARES[0] < shares) & (shares < LENGTH_SHARES[1])).all():
         return Reason.FINGERTIPS_HIDDEN
-    side_softness = np.median(np.concatenate([digit.sides.softness for digit in digits]))
-    tip_softness = np.median([digit.tip.softness for digit in digits])  # a smear along the hand
+    side_softness = np.median(np.concatenate([digit.contour.softness for digit in digits]))
+    tip_softness = np.median(np.concatenate([each.contour.softness[_end(each)] for each in digits]))
     if side_softness > MOST_SIDE_SOFTNESS or tip_softness > MOST_TIP_SOFTNESS:
         return Reason.BLURRED
-    if not all(_is_whole(*each, survey) for each in survey.digits.items()):
+    disagreement = (
+        np.linalg.norm(tips - sighting.outline[landmarks.TIPS], axis=1)[1:].max() / per_mm
+    )
+    doubted = sighting.chances[landmarks.TIPS].min() < LEAST_TIP_CHANCE
+    if (
+        doubted
+        or disagreement > MOST_DISAGREEMENT_MM
+        or min(bulge(each, survey.finder, per_mm) for each in digits) < LEAST_BULGE
+    ):
         return Reason.FINGERTIPS_HIDDEN
+    if min(survey.sound[finger].mean() for finger in landmarks.FINGERS) < LEAST_SEEN:
+        return Reason.TOO_FEW_MEASUREMENTS
     return None
 
 
 def hints(survey: Survey) -> tuple[Hint, ...]:
     found = []
-    gaps = np.array([survey.digits[finger].gaps_mm for finger in landmarks.FINGERS])
-    if ((gaps < TOUCHING_MM).mean(axis=1) > 0.25).any():
+    fingers = [survey.digits[finger] for finger in landmarks.FINGERS]
+    if any(_touch(*pair, survey.rig.pixels_per_mm) for pair in pairwise(fingers)):
         found.append(Hint.FINGERS_TOUCHING)
     for peg, tip in zip(np.array(survey.rig.pegs), landmarks.TIPS, strict=False):
         digit = survey.outline[tip - landmarks.RUNGS : tip + landmarks.RUNGS + 1]
@@ -84,20 +111,14 @@ def hints(survey: Survey) -> tuple[Hint, ...]:
     return tuple(found)
 
 
-def _is_whole(name: str, digit: Digit, survey: Survey) -> bool:
-    followed = survey.clear(digit.sides) & (digit.strays_mm < MOST_STRAY_MM)
-    excused = survey.at_peg(digit.sides.points) | (digit.gaps_mm < TOUCHING_MM)
-    share = (followed | excused).mean()
-    # Where something covers a digit, it ends square, in an edge that no curve of skin softens.
-    sharp_end = digit.tip.slopes.min() > SHARP_END * digit.corners.slopes.min()
-    free = survey.free_corners(digit)
-    squareness = digit.squareness[free].mean() if free.any() else 1.0
-    cut = squareness > SQUARISH and sharp_end
-    if name == "thumb":  # it may hook, or lie on its side
-        plausible = share > LEAST_THUMB_FOLLOWED
-    else:
-        plausible = share > LEAST_FOLLOWED and squareness < SQUARE
-    return bool(plausible and not cut and survey.clear(digit.tip).all())
+def _end(digit: Digit) -> slice:
+    return slice(max(digit.apex - TIP_POINTS, 0), digit.apex + TIP_POINTS + 1)
+
+
+def _touch(before: Digit, after: Digit, per_mm: float) -> bool:
+    side = after.contour.points[after.places(TOUCHING_DEPTHS_MM * per_mm)[:, 0]]
+    gaps = np.linalg.norm(nearest_on(before.contour.points[::4], side) - side, axis=1)
+    return bool((gaps < TOUCHING_MM * per_mm).sum() >= 2)
 
 
 def _median_grey(frame: Grey, pixels: Points) -> float:

@@ -22,16 +22,10 @@ def most_likely_segments(
     two samples. With each segment's own mean and variance put in, the equation leaves the sum
     of count x log(variance), and running sums give any segment's term at once.
     """
-    count = len(profile)
-    sums, squares = np.zeros(count + 1), np.zeros(count + 1)
-    for index in range(count):
-        sums[index + 1] = sums[index] + profile[index]
-        squares[index + 1] = squares[index] + profile[index] ** 2
+    count, sums = len(profile), _running_sums(profile)
 
     def cost(first: int, last: int) -> float:
-        mean = (sums[last] - sums[first]) / (last - first)
-        variance = (squares[last] - squares[first]) / (last - first) - mean**2
-        return (last - first) * math.log(max(variance, 0.0) + floor)
+        return (last - first) * math.log(_variance(sums, first, last) + floor)
 
     before = np.array([cost(0, max(start, 1)) for start in range(min(starts[1], count) + 1)])
     best, least = (0, count), math.inf
@@ -42,6 +36,37 @@ def most_likely_segments(
             if total < least:
                 best, least = (start, end), total
     return best
+
+
+@kernel
+def boundary_evidence(profile: Floats, reach: int, floor: float, evidence: Floats) -> None:
+    """The same likelihood for one boundary at a time, over `reach` samples on each side of it.
+
+    Fills `evidence[at]` with the gain in log-likelihood, per sample, from a boundary before
+    `profile[at]`. It is negative where the profile darkens.
+    """
+    sums = _running_sums(profile)
+    for at in range(reach, len(profile) - reach + 1):
+        before, after = _variance(sums, at - reach, at), _variance(sums, at, at + reach)
+        whole = _variance(sums, at - reach, at + reach)
+        gain = math.log((whole + floor) ** 2 / ((before + floor) * (after + floor))) / 4
+        evidence[at] = math.copysign(
+            gain, sums[at + reach, 0] + sums[at - reach, 0] - 2 * sums[at, 0]
+        )
+
+
+@kernel
+def _running_sums(profile: Floats) -> Floats:
+    sums = np.zeros((len(profile) + 1, 2))
+    for index, grey in enumerate(profile):
+        sums[index + 1, 0], sums[index + 1, 1] = sums[index, 0] + grey, sums[index, 1] + grey * grey
+    return sums
+
+
+@kernel
+def _variance(sums: Floats, first: int, last: int) -> float:
+    mean = (sums[last, 0] - sums[first, 0]) / (last - first)
+    return float(max((sums[last, 1] - sums[first, 1]) / (last - first) - mean * mean, 0.0))
 
 
 @kernel

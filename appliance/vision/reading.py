@@ -17,6 +17,7 @@ class Reason(StrEnum):
     TOO_DARK = "too dark"
     TOO_BRIGHT = "too bright"
     WRONG_SIZE = "not a hand's size"
+    NO_THICKNESS = "no thickness in the mirror"
     TOO_FEW_MEASUREMENTS = "too few measurements"
 
 

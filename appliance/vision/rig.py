@@ -1,5 +1,6 @@
 """The geometry of a camera, board, pegs and mirror, as a rig file states it."""
 
+import hashlib
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -44,7 +45,7 @@ class Rig(Table):
     camera: Camera | None = None
     mirror: Mirror | None = None
     pegs: tuple[Pixel, ...] = ()  # their heads, thumb side first
-    peg_diameter_mm: Annotated[StrictFloat, Field(gt=0, le=20)] = 7.0
+    peg_diameter_mm: Annotated[StrictFloat, Field(gt=0, le=20)] = 4.0  # where a finger touches
     board_level: Annotated[StrictFloat, Field(ge=10, le=245)] | None = None  # grey, when well lit
 
     @model_validator(mode="after")
@@ -91,6 +92,12 @@ class Rig(Table):
         x, y = self.camera.centre_px if self.camera else (0.0, 0.0)
         here, next_to_it = self.top_view.unproject([(x, y), (x + 1, y)])
         return float(1 / np.linalg.norm(next_to_it - here))
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the geometry: the same for two rig files only if hands measure alike on both."""
+        geometry = self.model_dump_json(include={"mm_per_pixel", "camera", "pegs"})
+        return hashlib.sha256(geometry.encode()).hexdigest()[:16]
 
     def clearance_mm(self, pixels: Points) -> Floats:
         """How far each pixel is from the rim of the nearest peg."""

@@ -1,20 +1,27 @@
 """The names of everything that is measured, in the order of a measurement's array."""
 
+import numpy as np
+
 from appliance.vision.landmarks import FINGERS
 
-VERSION = 1  # raised when a name comes to mean something else
+VERSION = 1  # raised when a name comes to mean something else: see `matching/upgrades.py`
 
-# Where each finger's width is taken, in percent of its length from the tip. The thumb's is
-# not: it rolls onto its side, and its width follows the pose more than the person.
-STATIONS = (12, 18, 24, 30, 37, 44, 52, 60, 68, 76)
-WIDTHS = {finger: tuple(f"{finger}_width_{at}" for at in STATIONS) for finger in FINGERS}
-TIP_CHORDS = {finger: f"{finger}_tip_chord" for finger in FINGERS}
+# Depths from each fingertip. A tip is found far more surely than a root, so they are not shares
+# of the length. The thumb has none: it rolls, and its width follows the pose more than the person.
+STATIONS_MM = {
+    finger: (2, 3, 5, *range(8, deepest + 1, 4))
+    for finger, deepest in zip(FINGERS, (56, 60, 56, 44), strict=True)
+}
+WIDTHS = {f: tuple(f"{f}_width_{at}mm" for at in STATIONS_MM[f]) for f in FINGERS}
+# How far the finger's middle lies from its straight axis, towards the little finger's side.
+BENDS = {f: tuple(f"{f}_bend_{at}mm" for at in STATIONS_MM[f]) for f in FINGERS}
 PALM_AXES = ("palm_width", "web_to_palm_side")
 THICKNESSES = ("finger_thickness", "palm_thickness")
 
 # Jain et al.'s 16 axes, measured between edges.
 AXES = (
-    *(f"{finger}_width_{at}" for finger in FINGERS for at in (18, 37)),
+    *(f"{finger}_width_{at}mm" for finger in FINGERS[:3] for at in (16, 28)),
+    *("little_width_12mm", "little_width_20mm"),
     *(f"{finger}_length" for finger in FINGERS),
     *PALM_AXES,
     *THICKNESSES,
@@ -38,12 +45,20 @@ DISTANCES = {
     "wrist_width": ((0,), (55,)),
 }
 
-# The rest of each finger's widths, and the chord between the two corners of its tip.
+WEB_STEPS = ("middle_web_step", "ring_web_step")  # how much deeper its web on the thumb's side is
+ROOT_SPANS = ("index_to_middle", "middle_to_ring", "ring_to_little")
+THUMB_SPANS = ("thumb_web_to_index_web", "thumb_web_to_middle_web", "thumb_web_to_ring_web")
+PALM_STATIONS_MM = (12, 20, 28, 36, 44, 52)  # behind the webs
+PALM_SIDE = tuple(f"palm_side_{at}mm" for at in PALM_STATIONS_MM)
 DETAILS = (
     *(name for names in WIDTHS.values() for name in names if name not in AXES),
-    *TIP_CHORDS.values(),
+    *(name for names in BENDS.values() for name in names),
+    *WEB_STEPS,
+    *ROOT_SPANS,
+    *THUMB_SPANS,
+    *PALM_SIDE,
 )
 NAMES = (*AXES, *DISTANCES, *DETAILS)
 INDEX = {name: index for index, name in enumerate(NAMES)}
-SIDE_VIEW = [INDEX[name] for name in THICKNESSES]
-TOP_VIEW = [index for index in INDEX.values() if index not in SIDE_VIEW]
+SIDE_VIEW = np.array([INDEX[name] for name in THICKNESSES])
+TOP_VIEW = np.delete(np.arange(len(NAMES)), SIDE_VIEW)

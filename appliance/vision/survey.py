@@ -1,72 +1,98 @@
 """Every edge of a fitted hand, and which of them can be trusted."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from appliance.vision import landmarks
-from appliance.vision.arrays import Mask, Points
-from appliance.vision.digits import Digit, trace_digit
+from appliance.vision.arrays import Floats, Mask, Points
+from appliance.vision.contour import Contour, Tracer
+from appliance.vision.digits import Digit, register
 from appliance.vision.edges import CURVED, EdgeFinder, Edges
+from appliance.vision.landmarks import DIGITS, RUNGS
 from appliance.vision.polyline import nearest_on, unit
 from appliance.vision.rig import Box, Rig, inside
 from appliance.vision.sampling import Pyramid
+from appliance.vision.webs import find_web
 
 PALM_GROUND_MM, PALM_SEARCH_MM = 4.0, 3.0
 PALM_LINES = (11, CURVED)
-PEG_CLEARANCE_MM = 3.0  # its shadow reaches this far
-CORNER_GAP_MM = 3.0
-FAINT_SHARE = 0.15  # of the hand's typical slope
-LEAST_AGREEMENT = 0.1
+PEG_CLEARANCE_MM = 1.0
+FAINT_SHARE = 0.2  # of the hand's typical slope
+FAINT_SEAM = 3.0  # grey levels
 BORDER_MM = 1.5
+
+# The landmarks along which each digit is traced. The outer fingers run on into the palm's sides.
+STRETCHES = {name: slice(tip - RUNGS, tip + RUNGS + 1) for name, tip in landmarks.TIP.items()} | {
+    "index": slice(landmarks.VALLEYS[0], landmarks.VALLEYS[1] + 1),
+    "little": slice(landmarks.VALLEYS[3], None),
+}
+
+
+@dataclass(frozen=True)
+class Scrutiny:
+    """Which edges are a hand's own."""
+
+    rig: Rig
+    box: Box
+    typical_slope: float
+
+    def in_view(self, points: Points) -> Mask:
+        return inside(self.box, points, BORDER_MM * self.rig.pixels_per_mm)
+
+    def at_peg(self, points: Points) -> Mask:
+        return self.rig.clearance_mm(points) < PEG_CLEARANCE_MM
+
+    def clear(self, slopes: Floats) -> Mask:
+        return np.abs(slopes) > FAINT_SHARE * self.typical_slope
+
+    def sound(self, points: Points, seen: Mask) -> Mask:
+        return seen & self.in_view(points) & ~self.at_peg(points)
+
+    def seen(self, contour: Contour) -> Mask:
+        return self.clear(contour.slopes) | (contour.seams > FAINT_SEAM)
 
 
 @dataclass(frozen=True)
 class Survey:
     rig: Rig
-    box: Box
-    outline: Points
+    finder: EdgeFinder
+    scrutiny: Scrutiny
+    outline: Points  # as the model fitted it
     digits: dict[str, Digit]
+    sound: dict[str, Mask]  # along each digit's contour
+    webs: Points  # the thumb's first
+    roots: dict[str, Points]  # on each digit's axis, level with its webs
     palm: Edges  # in the order of `scheme.PALM_AXES`
-    typical_slope: float
-    brighter_outside: float  # the share of the digits' edges that are
+    palm_is_sound: Mask
 
     @classmethod
     def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
-        finder = EdgeFinder(pyramid, rig.pixels_per_mm)
-        digits = {name: trace_digit(name, outline, finder, rig) for name in landmarks.DIGITS}
+        per_mm = rig.pixels_per_mm
+        tracer = Tracer.of(pyramid, per_mm, outline, landmarks.is_flipped(outline))
+        contours = {name: tracer.trace(outline[stretch]) for name, stretch in STRETCHES.items()}
+        slopes = np.abs(np.concatenate([each.slopes for each in contours.values()]))
+        scrutiny = Scrutiny(rig, rig.board_box(pyramid.image.shape), float(np.median(slopes)))
+        sound = {
+            name: scrutiny.sound(each.points, scrutiny.seen(each))
+            for name, each in contours.items()
+        }
+        digits = {
+            name: register(name, contours[name], outline, sound[name], per_mm) for name in DIGITS
+        }
+        gaps = zip(outline[landmarks.VALLEYS], pairwise(contours.values()), strict=True)
+        webs = np.array([find_web(tracer, fitted, *sides) for fitted, sides in gaps])
+        own_webs = (webs[:1], webs[1:2], webs[1:3], webs[2:], webs[3:])
+        roots = {
+            name: digit.at(digit.depth_of(own).mean())
+            for (name, digit), own in zip(digits.items(), own_webs, strict=True)
+        }
+        finder = EdgeFinder(pyramid, per_mm)
         palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM, PALM_LINES)
-        slopes = np.concatenate([digit.sides.slopes for digit in digits.values()])
-        brighter = [digit.sides.brighter_outside for digit in digits.values()]
-        box = rig.board_box(pyramid.image.shape)
-        return cls(
-            rig, box, outline, digits, palm, float(np.median(slopes)), float(np.mean(brighter))
-        )
-
-    def in_view(self, points: Points) -> Mask:
-        return inside(self.box, points, BORDER_MM * self.rig.pixels_per_mm)
-
-    def clear(self, edges: Edges) -> Mask:
-        return (edges.slopes > FAINT_SHARE * self.typical_slope) & self.in_view(edges.points)
-
-    def at_peg(self, points: Points) -> Mask:
-        return self.rig.clearance_mm(points) < PEG_CLEARANCE_MM
-
-    def free_corners(self, digit: Digit) -> Mask:
-        """Beside a peg or the next digit, a corner's search may have found that instead."""
-        return np.asarray(
-            (digit.gaps_mm[0] > CORNER_GAP_MM) & ~self.at_peg(digit.corners.points[0])
-        )
-
-    def trusted(self, edges: Edges) -> Mask:
-        """For each profile, whether both of its edges are the hand's own."""
-        # One that steps the other way from nearly all the rest is shading or shadow.
-        agreement = np.where(
-            edges.brighter_outside, self.brighter_outside, 1 - self.brighter_outside
-        )
-        own = self.clear(edges) & ~self.at_peg(edges.points) & (agreement > LEAST_AGREEMENT)
-        return np.asarray(own.all(axis=1))
+        palm_is_sound = np.logical_and(*scrutiny.sound(palm.points, scrutiny.clear(palm.slopes)).T)
+        return cls(rig, finder, scrutiny, outline, digits, sound, webs, roots, palm, palm_is_sound)
 
 
 def _palm_axes(outline: Points) -> tuple[Points, Points]:

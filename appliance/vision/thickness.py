@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.vision.arrays import Grey, Points
+from appliance.vision.arrays import Floats, Grey, Points
 from appliance.vision.edges import CURVED, STEP_MM, read_line
 from appliance.vision.polyline import arc_lengths
 from appliance.vision.profile import most_likely_segments, subsample_edge
@@ -13,6 +13,7 @@ HEIGHTS_MM = np.arange(-3, 60, STEP_MM)
 RAMP = 4  # steps; any more would reach the outline of a nearer finger
 LEAST_MM = 8.0  # anything lower is the board's far edge, or is not flesh
 LEAST_SLOPE = 8.0  # grey levels to a millimetre
+SKIN, BACKDROP = (-28, -8), (6, 16)  # steps from the upper edge
 
 
 def thickness_at(frame: Grey, view: View, box: Box, foot: Points) -> tuple[float, Points] | None:
@@ -33,6 +34,17 @@ def thickness_at(frame: Grey, view: View, box: Box, foot: Points) -> tuple[float
     for boundary in reversed(most_likely_segments(profile, (0, count), (0, count))):
         edge, slope, _ = subsample_edge(profile, boundary, RAMP)
         height = float(np.interp(edge / (count - 1), along / along[-1], heights))
-        if height >= LEAST_MM and abs(slope) / STEP_MM >= LEAST_SLOPE:
+        if (
+            height >= LEAST_MM
+            and abs(slope) / STEP_MM >= LEAST_SLOPE
+            and _is_solid(profile, round(edge))
+        ):
             return height, view.project([(*foot, 0), (*foot, height)])
     return None
+
+
+def _is_solid(profile: Floats, edge: int) -> bool:
+    """Under a card that is held at a hand's height, the backdrop shows again."""
+    greys = profile[np.clip(edge + np.arange(SKIN[0], BACKDROP[1]), 0, len(profile) - 1)]
+    contrast = np.abs(greys - np.median(greys[BACKDROP[0] - SKIN[0] :]))
+    return bool(np.median(contrast[: SKIN[1] - SKIN[0]]) > contrast[SKIN[1] - SKIN[0] :].max() / 4)

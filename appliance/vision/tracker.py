@@ -7,10 +7,9 @@ import numpy as np
 
 from appliance.vision import placement
 from appliance.vision.aam.fitter import fit
-from appliance.vision.arrays import Grey, Points, Singles
+from appliance.vision.arrays import Grey, Points
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
-from appliance.vision.locator import locate
 from appliance.vision.reader import HandReader
 from appliance.vision.reading import Reading, Reason
 from appliance.vision.sampling import Pyramid
@@ -69,12 +68,12 @@ class Tracker:
         if self._background is None or self._background.shape != board.greys.shape:
             self._background = Background(board, frame.time)
         seen = self._background.compare(board, frame.time)
-        if seen.stale and not self._find(pyramid, board, seen.empty):
+        if seen.stale and not self._find(pyramid, board):
             self._background.adopt(board)
 
         outcome: tuple[Reading, ...] | Reason = ()
         if measure and (seen.occupied or placement.exposure_fault(board.greys)):
-            self._follow(pyramid, board, seen.empty)
+            self._follow(pyramid, board)
             outcome = self._snapshots(frame) or self._reason_to_give_up(frame)
         else:
             self.forget_hand()
@@ -84,10 +83,10 @@ class Tracker:
             return Sight(frame.time, seen.occupied, seen.level, reason=outcome)
         return Sight(frame.time, seen.occupied, seen.level, snapshots=outcome)
 
-    def _follow(self, pyramid: Pyramid, board: BoardImage, empty: Singles) -> None:
+    def _follow(self, pyramid: Pyramid, board: BoardImage) -> None:
         aam, track = self._reader.aam, self._track
         if track:
-            found = fit(aam, pyramid, track.outline, aam.levels[1:])
+            found = fit(aam, pyramid, track.outline)
             moved = np.linalg.norm(found.outline - track.rest, axis=1).mean() / board.pixel
             if found.is_a_hand and found.error < track.first_error + ERROR_RISE:
                 track.outline = found.outline
@@ -95,17 +94,20 @@ class Tracker:
                 if moved > STILL_MM * board.pixels_per_mm:
                     self._track = _Track(found.outline, track.first_error, found.outline, [])
                 return
-        self._track = self._find(pyramid, board, empty)
+        self._track = self._find(pyramid, board)
 
-    def _find(self, pyramid: Pyramid, board: BoardImage, empty: Singles) -> _Track | None:
-        found = locate(self._reader.aam, pyramid, board, empty)
-        return _Track(found.outline, found.error, found.outline, []) if found else None
+    def _find(self, pyramid: Pyramid, board: BoardImage) -> _Track | None:
+        aam = self._reader.aam
+        sighting = self._reader.locator.find(board, aam.shape)
+        if sighting and (found := fit(aam, pyramid, sighting.outline)).is_a_hand:
+            return _Track(found.outline, found.error, found.outline, [])
+        return None
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
         track = self._track
         if track is None or track.still_frames < STILL_FRAMES:
             return ()
-        reading = self._reader.read(frame.full(), (track.outline + 0.5) * frame.shrink - 0.5)
+        reading = self._reader.read(frame.full())
         if reading.reason:
             return reading.reason
         track.snapshots.append(reading)

@@ -1,47 +1,147 @@
 """Error rates on real people whom nothing was fitted on."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
+from appliance.files.models import BUNDLED
 from appliance.lab.accuracy import Accuracy
-from appliance.lab.protocol import without
-from appliance.lab.training import Corpus, cross_validate
-from appliance.matching.matcher import LEAST_SHARED
+from appliance.lab.creases import without_creases
+from appliance.lab.evaluation import Evaluation
+from appliance.lab.photo_sets import read_photo_set
+from appliance.lab.progress import unseen
+from appliance.lab.protocol import by_person, hands, screened
+from appliance.lab.report import gross, jain, rates
+from appliance.lab.training import Trial
+from appliance.matching.gallery import Gallery
 from appliance.vision import scheme
+from appliance.vision.reader import HandReader
+from appliance.vision.sampling import Pyramid
+from appliance.vision.survey import Survey
 
 
 @pytest.fixture(scope="module")
-def folds(photos):
-    return list(cross_validate(Corpus.read(photos)))
+def evaluation(photos):
+    return Evaluation.of(
+        read_photo_set(photos / "pegboard"), BUNDLED, photos / "outlines", False, unseen
+    )
 
 
-def test_return_visits(folds):
-    rates = Accuracy.of(folds)
-    assert rates.genuine_attempts > 180
-    assert rates.equal_error_rate <= 0.06
-    assert rates.place_again <= 0.05
-    assert rates.false_accepts <= 0.003
-    assert rates.false_rejects <= 0.30
+def changed(evaluation, change):
+    """The same trials, with each hand's millimetres changed."""
+    return [
+        replace(
+            trial,
+            readings={
+                photo: each if each.reason else replace(each, millimetres=change(each.millimetres))
+                for photo, each in trial.readings.items()
+            },
+        )
+        for trial in evaluation.trials
+    ]
 
 
-@pytest.mark.parametrize("size", [1, 2])
-def test_a_small_template_lets_no_more_strangers_in(folds, size):
-    assert Accuracy.of(folds, size).false_accepts <= 0.003
+def test_the_training_photographs_are_cross_validated_unasked(evaluation):
+    people = [{photo.person for photo in trial.readings} for trial in evaluation.trials]
+    assert [len(each) for each in people] == [22] * 4
+    assert len(set.union(*people)) == 88
+
+
+def test_return_visits(evaluation):
+    accuracy = evaluation.accuracy
+    assert len(accuracy.genuine) > 180
+    assert accuracy.scores.equal_error_rate() <= 0.01
+    assert accuracy.scores.false_rejects_at(0.001) <= 0.05
+    assert accuracy.place_again <= 0.03
+    assert accuracy.rank_one >= 0.98
+    assert accuracy.false_accepts <= 0.001
+    assert accuracy.false_rejects <= 0.08
+
+
+def test_creases_play_no_part(evaluation):
+    def blurred(trial, photo):
+        frame, outline = photo.read(), trial.readings[photo].outline
+        smooth = without_creases(frame, Survey.of(photo.rig, Pyramid(frame), outline))
+        return HandReader(photo.rig, trial.aam, evaluation.locator).read(smooth)
+
+    accuracy = Accuracy.of(
+        [
+            replace(trial, readings={photo: blurred(trial, photo) for photo in trial.readings})
+            for trial in evaluation.trials
+        ]
+    )
+    assert (
+        accuracy.scores.equal_error_rate() <= evaluation.accuracy.scores.equal_error_rate() + 0.006
+    )
+    assert accuracy.false_rejects <= evaluation.accuracy.false_rejects + 0.03
+    assert accuracy.place_again <= 0.03
+
+
+def test_a_template_of_one_photograph_lets_no_more_strangers_in(evaluation):
+    assert Accuracy.of(evaluation.trials, template_size=1).false_accepts <= 0.001
 
 
 MASKS = {
     "no ring finger": [name for name in scheme.NAMES if "ring" in name],
-    "no landmark distances": list(scheme.DISTANCES),
-    "no widths of two fingers": [*scheme.WIDTHS["index"], *scheme.WIDTHS["little"]],
-    "nearly the fewest allowed": np.random.default_rng(0).permutation(scheme.NAMES)[
-        LEAST_SHARED + 10 :
-    ],
+    "no bends": [name for name in scheme.NAMES if "bend" in name],
+    "no widths": [name for name in scheme.NAMES if "_width_" in name],
+    "nearly the fewest allowed": np.random.default_rng(0).permutation(scheme.NAMES)[:95],
 }
 
 
 @pytest.mark.parametrize("mask", MASKS)
-def test_missing_measurements_let_no_more_strangers_in(folds, mask):
-    thinned = [replace(fold, samples=without(fold.samples, MASKS[mask])) for fold in folds]
-    assert Accuracy.of(thinned).false_accepts <= 0.003
+def test_missing_measurements_let_no_more_strangers_in(evaluation, mask):
+    missing = np.isin(scheme.NAMES, MASKS[mask])
+    thinned = changed(evaluation, lambda hand: np.where(missing, np.nan, hand))
+    assert Accuracy.of(thinned).false_accepts <= 0.001
+
+
+def test_on_a_rig_where_every_hand_looks_unusual_only_the_cautious_threshold_holds(evaluation):
+    deviations = np.zeros(len(scheme.NAMES))
+    deviations[scheme.TOP_VIEW] = np.sqrt(evaluation.trials[0].model.weights.covariance.diagonal())
+    bias = np.random.default_rng(0).normal(0, 0.5, len(deviations)) * deviations
+    elsewhere = changed(evaluation, lambda hand: hand + bias)
+    assert Accuracy.of(elsewhere, Trial.cautious_matcher).false_accepts <= 0.001
+    assert Accuracy.of(elsewhere).false_accepts > 0.001
+
+
+def test_identification_finds_most_and_mistakes_nobody(evaluation):
+    found, mistaken = [], []
+    for trial in evaluation.trials:
+        matcher = trial.matcher()
+        people = by_person(screened(matcher.weights, trial.samples))
+        enrolled = cache(
+            lambda *samples, matcher=matcher: matcher.enrol(hands(samples)).millimetres
+        )
+        for person, own in people.items():
+            others = {other: enrolled(*each) for other, each in people.items() if other != person}
+            mistaken += [Gallery(matcher, others).identify(each.millimetres).person for each in own]
+            if earlier := [each for each in own if each.sitting != own[-1].sitting]:
+                gallery = Gallery(matcher, others | {person: enrolled(*earlier)})
+                found.append(gallery.identify(own[-1].millimetres).person == person)
+    assert not any(mistaken)
+    assert np.mean(found) > 0.7
+
+
+def test_the_report_runs_every_experiment(evaluation):
+    parts = (rates.sections(evaluation, []), jain.sections(evaluation), gross.sections(evaluation))
+    sections = {section.title: section for part in parts for section in part}
+    assert not [each.title for each in sections.values() if "Not run" in each.text]
+
+    def column(title, number):
+        return {row[0]: float(row[number].rstrip("%")) for row in sections[title].table[1:]}
+
+    four, axes = (
+        column("The four distances", 1),
+        column("Axes fixed by the pegs, or laid on the fit", 1),
+    )
+    assert four["Weighted Euclidean"] < four["Euclidean"]
+    assert axes["Fitted"] < axes["Fixed"]
+    starts, ends = (column("Convergence, with and without refitting", number) for number in (1, 2))
+    assert (
+        ends["Refitted labels, large disturbance"]
+        < starts["Refitted labels, large disturbance"] / 2
+    )
+    assert ends["Refitted labels, small disturbance"] < ends["First labels, small disturbance"]

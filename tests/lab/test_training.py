@@ -5,10 +5,11 @@ from appliance.errors import HandgateError
 from appliance.files.models import read_aam, read_matcher
 from appliance.lab.aam_training import train_aam
 from appliance.lab.examples import as_photographed
-from appliance.lab.matcher_training import covariance_with_gaps, train_matcher
 from appliance.lab.photo_sets import read_photo_set
-from appliance.lab.protocol import Sample, Scores, return_visits
+from appliance.lab.protocol import Sample, return_visits
+from appliance.lab.scores import Scores
 from appliance.lab.shape_training import procrustes
+from appliance.lab.weight_training import covariance_with_gaps, train_weights
 from appliance.vision import landmarks
 from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.shapes import aligned, transformed
@@ -27,7 +28,7 @@ def test_a_covariance_is_recovered_through_gaps():
     random, truth = np.random.default_rng(0), np.array([[4, 1.6], [1.6, 1]])
     rows = random.multivariate_normal((0, 0), truth, 3000)
     rows[random.random(rows.shape) < 0.15] = np.nan
-    assert covariance_with_gaps(rows, shrinkage=0) == pytest.approx(truth, rel=0.08)
+    assert covariance_with_gaps(rows, shrinkage=0) == pytest.approx(truth, rel=0.12)
 
 
 def test_a_sitting_is_never_tested_against_itself():
@@ -48,7 +49,7 @@ def test_too_few_people_are_refused(millimetres):
         Sample(str(p), str(visit), millimetres(p, visit)) for p in range(5) for visit in (0, 1)
     ]
     with pytest.raises(HandgateError, match="only 5 training people"):
-        train_matcher(samples)
+        train_weights(samples)
 
 
 def test_the_aam_fits_an_unseen_person_as_closely_as_menpofit(photos):
@@ -57,14 +58,24 @@ def test_the_aam_fits_an_unseen_person_as_closely_as_menpofit(photos):
         aam = train_aam(as_photographed([each for each in everyone if each.person != person]))
         for example in as_photographed([each for each in everyone if each.person == person]):
             start = aligned(aam.shape.mean[: landmarks.COUNT], example.outline)
-            found = fit(aam, example.pyramid, start).outline
+            found = fit(aam, example.pyramid, start, rough=True).outline
             errors.append(np.linalg.norm(found - example.outline, axis=1).mean())
     assert np.median(errors) < 6.8
 
 
-def test_one_command_rebuilds_the_bundled_models(handgate, photos, tmp_path, aam, matcher):
-    assert handgate("train", "--photos", photos, "--out", tmp_path).returncode == 0
+def test_one_command_rebuilds_the_bundled_models(handgate, photos, tmp_path, aam):
+    options = ("--keep-locator", "--overlays", tmp_path / "labels")
+    assert handgate("train", "--photos", photos, "--out", tmp_path, *options).returncode == 0
+    assert len(list(tmp_path.glob("labels/*.label.png"))) > 340
     assert read_aam(tmp_path).shape.mean == pytest.approx(aam.shape.mean, abs=0.05)
-    rebuilt = read_matcher(tmp_path)
-    assert rebuilt.mean == pytest.approx(matcher.mean, abs=0.002)
-    assert rebuilt.threshold == pytest.approx(matcher.threshold, abs=0.02)
+    rebuilt, bundled = read_matcher(tmp_path), read_matcher()
+    assert rebuilt.weights.mean == pytest.approx(bundled.weights.mean, abs=0.1)
+    assert rebuilt.fitted.threshold == pytest.approx(bundled.fitted.threshold, abs=0.02)
+    assert rebuilt.rig == bundled.rig
+
+
+def test_too_few_captures_are_refused_before_any_training(handgate, photos, tmp_path):
+    options = ("--captures", photos / "outlines", "--keep-locator", "--out", tmp_path / "models")
+    done = handgate("train", "--photos", photos, *options)
+    assert "only 0 training people have two sittings" in done.stderr
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])

@@ -6,11 +6,14 @@ import pytest
 
 from appliance.errors import HandgateError
 from appliance.hardware.clock import SystemClock
+from appliance.matching import upgrades
+from appliance.matching.adaptation import after_accept
 from appliance.matching.template import Template
 from appliance.store.database import MIGRATIONS, Database
 from appliance.store.home import DATABASE, KEY, create_home, open_home
 from appliance.terminal.messages import Outcome, Record
 from appliance.terminal.settings import Settings
+from appliance.vision import scheme
 from appliance.vision.rig import Rig
 
 STAMP = SystemClock().stamp()
@@ -25,7 +28,7 @@ def folder(tmp_path):
 @pytest.fixture
 def home(folder, millimetres):
     with open_home(folder) as home:
-        home.people.enrol("0042", Template(millimetres(1), 5), STAMP)
+        home.people.enrol("0042", Template.of([millimetres(1)]), STAMP)
         yield home
 
 
@@ -42,15 +45,59 @@ def template_of(home, typed_id):
 def test_a_template_comes_back_exactly_with_its_gaps(home, folder, millimetres):
     with_gap = millimetres(2)
     with_gap[3] = np.nan
-    home.people.enrol("42", Template(with_gap, 5), STAMP)
+    home.people.enrol("42", Template.of([with_gap]), STAMP)
     with open_home(folder) as reopened:
         np.testing.assert_array_equal(template_of(reopened, "42").millimetres, with_gap)
         np.testing.assert_array_equal(template_of(reopened, "0042").millimetres, millimetres(1))
         assert reopened.people.uuid_of("042") is None
 
 
+def test_a_template_keeps_its_history(home, millimetres):
+    person = home.people.uuid_of("0042")
+    changed = Template(
+        millimetres(1, 1), millimetres(1), (millimetres(1, 2),) * 2, (millimetres(1, 3),)
+    )
+    before = home.people.hands()
+    home.people.adapt(person, changed)
+    np.testing.assert_equal(vars(home.people.template_of(person)), vars(changed))
+    np.testing.assert_equal(
+        (before, home.people.hands()), ({person: millimetres(1)}, {person: millimetres(1, 1)})
+    )
+
+
+def test_one_damaged_template_does_not_hide_the_others(home, sql, millimetres):
+    sql("UPDATE templates SET sealed = x'00'")
+    home.people.enrol("7", Template.of([millimetres(2)]), STAMP)
+    assert [*home.people.hands()] == [*dict(home.people.templates())] == [home.people.uuid_of("7")]
+
+
+def test_a_new_scheme_strands_nobody(home, matcher, millimetres, monkeypatch):
+    """The next scheme redefines every bend, by far more than the threshold would bear."""
+    bends = [name for names in scheme.BENDS.values() for name in names]
+    monkeypatch.setattr(scheme, "VERSION", scheme.VERSION + 1)
+    monkeypatch.setitem(upgrades.REDEFINED, scheme.VERSION, set(bends))
+    shift = np.isin(scheme.NAMES, bends) * np.resize((1, -1), len(scheme.NAMES))
+    owner, stranger = millimetres(1, 1) + shift, millimetres(2) + shift
+    assert not matcher.accepts(matcher.distance(millimetres(1), owner))
+
+    template = template_of(home, "0042")
+    assert np.isnan(template.millimetres).sum() == len(bends)
+    assert matcher.accepts(matcher.distance(template.millimetres, owner))
+    assert not matcher.accepts(matcher.distance(template.millimetres, stranger))
+    home.people.adapt(home.people.uuid_of("0042"), after_accept(matcher, template, owner))
+    assert template_of(home, "0042").enrolled == pytest.approx(
+        np.where(shift, owner, millimetres(1))
+    )
+
+
+def test_a_template_from_a_later_scheme_is_refused(home, monkeypatch):
+    monkeypatch.setattr(scheme, "VERSION", scheme.VERSION - 1)
+    with pytest.raises(HandgateError, match="another version"):
+        template_of(home, "0042")
+
+
 def test_enrolling_again_keeps_the_person_and_replaces_the_template(home, millimetres):
-    home.people.enrol("0042", Template(millimetres(2), 5), STAMP)
+    home.people.enrol("0042", Template.of([millimetres(2)]), STAMP)
     assert len({entry.record.person for entry in home.journal.entries()}) == 1
     np.testing.assert_array_equal(template_of(home, "0042").millimetres, millimetres(2))
 
@@ -67,7 +114,7 @@ def test_only_its_owner_can_read_a_home(home, folder):
 
 
 def test_a_template_moved_to_another_person_does_not_open(home, sql, millimetres):
-    home.people.enrol("7", Template(millimetres(2), 5), STAMP)
+    home.people.enrol("7", Template.of([millimetres(2)]), STAMP)
     sql("UPDATE templates SET (wrapped_key, sealed) = (SELECT wrapped_key, sealed FROM templates)")
     with pytest.raises(HandgateError, match="damaged"):
         [template_of(home, typed_id) for typed_id in ("7", "0042")]
@@ -82,7 +129,7 @@ def test_another_key_opens_nothing(home, folder):
 def test_an_enrolment_that_cannot_be_journalled_leaves_nothing(home, sql, millimetres):
     sql("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'disk full'); END")
     with pytest.raises(HandgateError, match="disk full"):
-        home.people.enrol("7", Template(millimetres(2), 5), STAMP)
+        home.people.enrol("7", Template.of([millimetres(2)]), STAMP)
     assert home.people.uuid_of("7") is None
 
 

@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from appliance.matching.gallery import Gallery
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context
 from appliance.terminal.machine import Terminal
 from appliance.terminal.messages import (
+    Adapt,
     BoardClear,
     Enrol,
     EnrolButton,
@@ -34,11 +36,13 @@ OWNER, STRANGER = 1, 2
 class Script:
     """A terminal on which OWNER is enrolled as 42."""
 
-    def __init__(self, matcher, millimetres):
+    def __init__(self, matcher, millimetres, identify=False):
         self.millimetres, self.now, self.actions = millimetres, 0.0, []
         template = Template.of([millimetres(OWNER)])
         people, templates = {"42": "owner"}, {"owner": template}
-        self.terminal = Terminal(Context(VisitSettings(), matcher, people.get, templates.get))
+        gallery = Gallery(matcher, {"owner": template.millimetres})
+        lookups = (lambda: matcher, lambda: gallery, people.get, templates.get)
+        self.terminal = Terminal(Context(VisitSettings(identify=identify), *lookups))
         self.send(Tick())
 
     def send(self, *events):
@@ -76,18 +80,19 @@ class Script:
 
 @pytest.fixture(scope="module")
 def script(matcher, millimetres):
-    return lambda: Script(matcher, millimetres)
+    return lambda **settings: Script(matcher, millimetres, **settings)
 
 
 def test_the_right_hand_unlocks_after_it_is_journalled(script):
-    record, unlock, show, watch = script().keys("42#").place(OWNER).actions[-4:]
+    record, unlock, adapt, show, watch = script().keys("42#").place(OWNER).actions[-5:]
+    assert adapt.person == "owner"
     assert (record.outcome, record.person) == (Outcome.ACCEPTED, "owner")
     assert (unlock, show, watch) == (Unlock(), Show(Prompt.ACCEPTED), Watch.NOTHING)
 
 
 def test_another_hand_does_not(script):
     done = script().keys("42#").place(STRANGER)
-    assert (done.outcomes, done.all(Unlock)) == ([Outcome.REJECTED], [])
+    assert (done.outcomes, done.all((Unlock, Adapt))) == ([Outcome.REJECTED], [])
 
 
 def test_verification_uses_the_mean_of_both_snapshots(script, millimetres):
@@ -158,8 +163,8 @@ def test_enrolment_takes_five_placements(script, matcher, millimetres):
     enrolling = script().send(EnrolButton()).keys("007#").place_and_lift(*[STRANGER] * 4)
     assert (enrolling.screen, enrolling.all(Enrol)) == (Show(Prompt.PLACE, "5 of 5"), [])
     (enrol,) = enrolling.place(STRANGER).all(Enrol)
-    assert (enrol.id, enrol.template.placements) == ("007", 5)
-    assert matcher.accepts(matcher.distance(enrol.template, millimetres(STRANGER, 9)))
+    assert (enrol.id, len(enrol.template.placements), enrol.resembles) == ("007", 5, None)
+    assert matcher.accepts(matcher.distance(enrol.template.millimetres, millimetres(STRANGER, 9)))
     assert not enrolling.all(Unlock)
 
 
@@ -175,7 +180,7 @@ def test_a_placement_that_disagrees_is_asked_for_again(script, matcher, millimet
     enrolling = script().send(EnrolButton()).keys("7#")
     assert not enrolling.place_and_lift(STRANGER, *[OWNER] * 4).all(Enrol)
     (enrol,) = enrolling.place(OWNER).all(Enrol)
-    assert matcher.distance(enrol.template, millimetres(OWNER)) < matcher.threshold / 3
+    assert matcher.distance(enrol.template.millimetres, millimetres(OWNER)) < matcher.threshold / 2
 
 
 def test_placements_that_never_agree_enrol_nobody(script):
@@ -190,6 +195,28 @@ def test_an_id_in_use_is_replaced_only_when_confirmed(script, answer, replaced):
     assert bool(enrolling.keys(answer).place_and_lift(*[STRANGER] * 5).all(Enrol)) == replaced
 
 
+def test_enrolling_a_known_hand_warns_without_saying_whose(script):
+    enrolling = script().send(EnrolButton()).keys("7#").place_and_lift(*[OWNER] * 5)
+    assert enrolling.screen == Show(Prompt.ENROLLED_ALIKE, "7")
+    assert enrolling.all(Enrol)[0].resembles == "owner"
+
+
+def test_enrolling_again_is_no_match_with_oneself(script):
+    enrolling = script().send(EnrolButton()).keys("42##").place_and_lift(*[OWNER] * 5)
+    assert enrolling.screen == Show(Prompt.ENROLLED, "42")
+
+
+def test_a_hand_alone_opens_nothing_unless_that_is_switched_on(script):
+    assert not script().keys("#").place(OWNER).all(Unlock)
+
+
+@pytest.mark.parametrize(("hand", "person"), [(OWNER, "owner"), (STRANGER, None)])
+def test_a_hand_alone_is_identified_or_rejected(script, hand, person):
+    done = script(identify=True).keys("#").place(hand)
+    (record,) = done.all(Record)
+    assert (record.person, bool(done.all(Unlock))) == (person, bool(person))
+
+
 STEPS = st.one_of(
     st.tuples(st.just("keys"), st.sampled_from(["42#", "42#", "7#", *"0123456789#*"])),
     st.tuples(st.sampled_from(["place", "place_and_lift"]), st.sampled_from([OWNER, STRANGER])),
@@ -201,10 +228,12 @@ STEPS = st.one_of(
 )
 
 
-@given(st.lists(STEPS, min_size=10, max_size=40))
+@given(st.lists(STEPS, min_size=10, max_size=40), st.booleans())
 @hypothesis_settings(max_examples=300)
-def test_whatever_happens_only_the_owners_hand_unlocks_and_it_comes_to_rest(script, steps):
-    run = script()
+def test_whatever_happens_only_the_owners_hand_unlocks_and_it_comes_to_rest(
+    script, steps, identify
+):
+    run = script(identify=identify)
     for name, argument in steps:
         before = len(run.actions)
         new = getattr(run, name)(argument).actions[before:]

@@ -37,7 +37,7 @@ def test_a_fit_returns_from_a_disturbed_start(aam, reader, rendered, turn):
     truth = reader.read(rendered()).outline
     centre = complex(*truth.mean(axis=0))
     start = transformed(truth, turn + 0j, centre * (1 - turn) + 15 - 10j)
-    found = fit(aam, Pyramid(rendered()), start)
+    found = fit(aam, Pyramid(rendered()), start, rough=True)
     assert np.linalg.norm(found.outline - truth, axis=1).mean() < reader.rig.pixels_per_mm
 
 

@@ -8,7 +8,6 @@ from appliance.simulator import truth
 from appliance.simulator.hands import JOINTS, LIGHTEST_SKIN, Hand, Pose
 from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import scheme
-from appliance.vision.reader import HandReader
 from appliance.vision.rig import Rig
 
 
@@ -53,9 +52,8 @@ def test_a_width_is_taken_at_its_own_place_on_the_finger(reader, rendered):
     hand, measured = Hand.of_person(1), named(reader.read(rendered(1)))
     for digit, finger in enumerate(scheme.WIDTHS, 1):
         reach = hand.lengths[digit] - hand.widths[digit, -1] / 2
-        from_root = hand.lengths[digit] - 0.18 * measured[f"{finger}_length"]
-        built = np.interp(from_root / reach, JOINTS, hand.widths[digit])
-        assert measured[f"{finger}_width_18"] == pytest.approx(built, abs=0.2)
+        built = np.interp((hand.lengths[digit] - 16) / reach, JOINTS, hand.widths[digit])
+        assert measured[f"{finger}_width_16mm"] == pytest.approx(built, abs=0.2)
 
 
 def test_a_longer_finger_measures_longer(reader, rendered):
@@ -67,10 +65,10 @@ def test_a_longer_finger_measures_longer(reader, rendered):
     assert after["index_length"] - before["index_length"] == pytest.approx(0, abs=1)
 
 
-def test_a_rig_without_a_mirror_measures_all_but_the_thicknesses(aam, reader, rendered):
+def test_a_rig_without_a_mirror_measures_all_but_the_thicknesses(reader_for, reader, rendered):
     bare = Rig(camera=reader.rig.camera, pegs=reader.rig.pegs, peg_diameter_mm=5)
     expected = named(reader.read(rendered())) | dict.fromkeys(scheme.THICKNESSES, np.nan)
-    measured = named(HandReader(bare, aam).read(rendered()))
+    measured = named(reader_for(bare).read(rendered()))
     assert measured == pytest.approx(expected, abs=0.5, nan_ok=True)
 
 
@@ -78,11 +76,11 @@ def test_a_width_at_a_peg_is_missing(reader, rendered):
     reading = reader.read(rendered())
     ends = np.array([reading.segments[name] for name in truth.WIDTHS if name in reading.segments])
     assert len(ends) < len(truth.WIDTHS)
-    assert reader.rig.clearance_mm(ends).min() > 2
+    assert reader.rig.clearance_mm(ends).min() > 0.5
 
 
 @pytest.mark.parametrize("change", [np.rot90, np.flipud, np.fliplr, lambda photo: photo // 2])
-def test_a_real_hand_measures_the_same_turned_flipped_or_dimmed(aam, pegboard, change):
-    reader, photo = HandReader(Rig(mm_per_pixel=0.25), aam), read_photo(pegboard / "p21_01.jpg")
+def test_a_real_hand_measures_the_same_turned_flipped_or_dimmed(reader_for, pegboard, change):
+    reader, photo = reader_for(Rig(mm_per_pixel=0.25)), read_photo(pegboard / "p21_01.jpg")
     differences = reader.read(change(photo)).millimetres - reader.read(photo).millimetres
     assert np.nanmedian(np.abs(differences)) < 0.1

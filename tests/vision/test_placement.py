@@ -6,7 +6,7 @@ from appliance.files.photos import read_photo
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.scene import Conditions, photograph
 from appliance.vision import landmarks
-from appliance.vision.reader import HandReader
+from appliance.vision.polyline import quarter_turn, unit
 from appliance.vision.reading import Hint, Reason
 from appliance.vision.rig import Rig
 
@@ -32,7 +32,7 @@ def test_an_empty_board(reader):
 @pytest.mark.parametrize(
     ("pose", "reason"),
     [
-        ({"curled": (0, 1, 2, 3, 4)}, Reason.NO_HAND),
+        ({"curled": (0, 1, 2, 3, 4)}, Reason.WRONG_SIZE),
         *(({"curled": (digit,)}, Reason.FINGERTIPS_HIDDEN) for digit in range(5)),
         ({"shift": (-55, 0)}, Reason.OUT_OF_FRAME),
         ({"shift": (0, -65)}, Reason.OUT_OF_FRAME),
@@ -64,7 +64,31 @@ def test_a_dolls_hand(reader):
 def test_a_hand_that_shows_no_side_is_not_measured(reader, rendered):
     frame, mirror_rows = rendered().copy(), slice(reader.rig.mirror.box[3])
     frame[mirror_rows] = photograph(None, Pose(), Conditions())[mirror_rows]
-    assert refusal(reader.read(frame)) is Reason.TOO_FEW_MEASUREMENTS
+    assert refusal(reader.read(frame)) is Reason.NO_THICKNESS
+
+
+@pytest.mark.parametrize("heights", [(1, 1), (3, 3), (16, 28), (22, 22)])
+def test_a_cut_out_is_not_measured_lying_down_or_held_up(reader, rendered, heights):
+    """It has a real hand's outline from above, and is 2 mm of dark card in the mirror."""
+    frame, mirror_rows = rendered().copy(), slice(reader.rig.mirror.box[3])
+    frame[mirror_rows] = photograph(None, Pose(), Conditions())[mirror_rows]
+    finger, palm = heights
+    side = [(-110, 0, finger), (-60, 0, finger), (0, 0, palm), (120, 0, palm)]
+    card = reader.rig.side_view.project([*side, *np.subtract(side[::-1], (0, 0, 2))])
+    cv2.fillPoly(frame, [card.astype(np.int32)], 70)
+    assert refusal(reader.read(frame)) is Reason.NO_THICKNESS
+
+
+@pytest.mark.parametrize("tip", landmarks.TIPS)
+@pytest.mark.parametrize("grey", [30, 150])
+def test_one_real_fingertip_under_a_card(pegboard_reader, pegboard, tip, grey):
+    photo = read_photo(pegboard / "p21_01.jpg")
+    outline = pegboard_reader.read(photo).outline
+    along = unit(outline[tip] - outline[[tip - 3, tip + 3]].mean(axis=0))
+    card = outline[tip] + np.dot(
+        [(-40, -44), (-40, 44), (40, 44), (40, -44)], (along, quarter_turn(along))
+    )
+    assert refusal(pegboard_reader.read(cv2.fillPoly(photo, [card.astype(np.int32)], grey)))
 
 
 def test_a_finger_off_its_peg_earns_a_hint(reader, rendered):
@@ -91,12 +115,12 @@ def test_fingers_with_no_line_between_them_leave_too_little_to_measure(reader, r
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_clutter_is_never_measured(aam, seed):
+def test_clutter_is_never_measured(reader_for, seed):
     random, frame = np.random.default_rng(seed), np.full((768, 1024), 40, np.uint8)
     cv2.circle(frame, (600, 384), 170, 170, cv2.FILLED)
     for end in random.integers((100, 50), (900, 700), (random.integers(2, 9), 2)):
         cv2.line(frame, (600, 384), end, 170, int(random.integers(30, 90)))
-    reading = HandReader(Rig(mm_per_pixel=0.25), aam).read(cv2.blur(frame, (3, 3)))
+    reading = reader_for(Rig(mm_per_pixel=0.25)).read(cv2.blur(frame, (3, 3)))
     assert refusal(reading)
 
 

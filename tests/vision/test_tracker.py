@@ -3,7 +3,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from appliance.matching.template import Template
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.scene import USUAL_GAIN, Conditions, expose, render
 from appliance.vision.reading import Reason
@@ -67,7 +66,7 @@ def test_a_hand_that_jumps_is_found_again(show):
 def test_two_hands_never_share_a_pair_of_snapshots(show, matcher):
     assert not any(show(1).snapshots for _ in range(3))  # one snapshot is now taken
     first, second = (each.millimetres for each in first_answer(show(2) for _ in range(6)).snapshots)
-    assert matcher.distance(Template.of([first]), second) < matcher.threshold / 3
+    assert matcher.distance(first, second) < matcher.threshold / 3
 
 
 def test_a_hand_that_is_there_from_the_first_frame_leaves_no_ghost(show):

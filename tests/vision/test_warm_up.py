@@ -7,19 +7,18 @@ import numpy as np
 SCRIPT = """
 import sys
 import numpy as np
-from appliance.files.models import read_aam
+from appliance.files.models import read_reader
 from appliance.simulator.reference import reference_rig
-from appliance.vision.reader import HandReader
 
 def loaded():
     modules = [each for name, each in sys.modules.items() if name.startswith("appliance.")]
     values = [value for module in modules for value in vars(module).values()]
     return {(each.__name__, types) for each in values for types in getattr(each, "signatures", ())}
 
-reader, frame = HandReader(reference_rig(), read_aam()), np.load(sys.argv[1])
+reader, frame = read_reader(reference_rig()), np.load(sys.argv[1])
 reader.warm_up()
 before = loaded()
-reading = reader.read(frame, reader.read(frame).outline)
+reading = reader.read(frame)
 print(bool(before), reading.reason, sorted(name for name, _ in loaded() - before))
 """
 

@@ -15,7 +15,7 @@ from appliance.vision.kernel import kernel
 from appliance.vision.sampling import Pyramid
 
 MAX_ITERATIONS = 10  # at each level
-MOST_ERROR = 0.66  # past this, what was fitted is not a hand
+MOST_ERROR = 0.95  # past this, what was fitted is not a hand
 CONVERGED = 0.05  # strides: the vertices' root-mean-square step
 
 
@@ -34,14 +34,23 @@ def fit(
     pyramid: Pyramid,
     start: Points,
     levels: Sequence[Level] | None = None,
+    rough: bool = False,
+    iterations: int = MAX_ITERATIONS,
 ) -> Fit:
-    """Fits a hand of either handedness; `start` says which."""
+    """Fits a hand of either handedness; `start` says which.
+
+    Where edges say little, as along a finger, the shape stays near that of `start`; or, if that
+    is `rough`, near the mean.
+    """
     flip = np.array([-1.0 if landmarks.is_flipped(start) else 1.0, 1.0])
     mesh = meshes.vertices(start)
     scale = abs(similarity(aam.shape.mean, mesh * flip)[0])
-    for level in levels or aam.levels:
+    expected = (not rough) * decomposed(aam.shape, mesh * flip, len(aam.shape.modes))[0]
+    for level in levels or aam.levels[0 if rough else 1 :]:
         image, pixel = pyramid.with_pixels_of(level.profiles.stride_mm * scale)
-        mesh, error = _fit_level(image, mesh / pixel, flip, aam.shape, level, meshes.TRIANGLES)
+        mesh, error = _fit_level(
+            image, mesh / pixel, flip, expected, aam.shape, level, meshes.TRIANGLES, iterations
+        )
         mesh *= pixel
     return Fit(mesh[: landmarks.COUNT], error)
 
@@ -51,16 +60,20 @@ def _fit_level(
     image: Grey,
     start: Points,
     flip: Floats,
+    expected: Floats,
     shape: ShapeModel,
     level: Level,
     triangles: Indices,
+    iterations: int,
 ) -> tuple[Points, float]:
     modes = level.restraint.shape[1]
     parameters, turn, shift = decomposed(shape, start * flip, modes)
     mesh = transformed(deformed(shape, parameters), turn, shift)
-    for _ in range(MAX_ITERATIONS):
+    for _ in range(iterations):
         seen = appearance(image, mesh * flip, level.profiles)
-        increment = _product(level.descent, seen) + _product(level.restraint, parameters)
+        increment = _product(level.descent, seen) + _product(
+            level.restraint, parameters - expected[:modes]
+        )
         step = displacements(shape, increment)
         parameters, turn, shift = decomposed(
             shape, _composed_with_inverse(shape.mean, mesh, step, triangles), modes

@@ -5,10 +5,13 @@ A similarity transform is held as two complex numbers: z -> turn * z + shift.
 
 import numpy as np
 
+from appliance.vision import landmarks
 from appliance.vision.aam.model import SIMILARITY_PARAMETERS, ShapeModel
 from appliance.vision.arrays import Floats, Points
 from appliance.vision.kernel import kernel
 from appliance.vision.polyline import quarter_turn
+
+STRAY_MM = 8.0  # a landmark this far from the outline counts half
 
 
 @kernel
@@ -86,3 +89,26 @@ def motions(model: ShapeModel, modes: int) -> Floats:
     shifts = np.broadcast_to(np.eye(2)[:, None], (2, *model.mean.shape))
     turns = [model.mean, quarter_turn(model.mean)]
     return np.concatenate([turns, shifts, model.modes[:modes].reshape(modes, -1, 2)])
+
+
+def outline_near(model: ShapeModel, points: Points, errors_mm: Floats) -> Points:
+    """The likeliest outline of either handedness, given a rough place for each landmark."""
+    mean, weights = model.mean[: landmarks.COUNT], errors_mm**-2
+    sure = weights >= np.median(weights)
+    flip = min(
+        ((1, 1), (-1, 1)),
+        key=lambda flip: np.square(
+            aligned(mean[sure], points[sure] * flip) - points[sure] * flip
+        ).sum(),
+    )
+    pose = similarity(mean[sure], points[sure] * flip)
+    offsets = (untransformed(points * flip, *pose) - mean).ravel()
+    moves = motions(model, len(model.modes))[:, : landmarks.COUNT].reshape(-1, len(offsets))
+    prior = np.diag(np.concatenate([np.zeros(SIMILARITY_PARAMETERS), model.deviations**-2]))
+    trust = weights
+    for _ in range(3):  # a landmark that the rest contradict counts for less each time
+        weighted = moves * trust.repeat(2)
+        fitted = np.linalg.solve(weighted @ moves.T + prior, weighted @ offsets) @ moves
+        misses = np.square(fitted - offsets).reshape(-1, 2).sum(axis=1)
+        trust = weights / (1 + misses / STRAY_MM**2)
+    return np.asarray(transformed(mean + fitted.reshape(-1, 2), *pose) * flip)

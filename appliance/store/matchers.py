@@ -1,0 +1,38 @@
+"""The matcher in force: the site's own refit, or else the bundled one."""
+
+from appliance.files.models import matcher_bytes, matcher_from, read_matcher
+from appliance.matching.matcher import Matcher, MatcherModel
+from appliance.store.database import Database
+from appliance.store.journal import append_within
+from appliance.terminal.messages import Outcome, Record
+from appliance.terminal.stamp import Stamp
+from appliance.vision.rig import Rig
+
+
+class Matchers:
+    def __init__(self, database: Database, rig: Rig) -> None:
+        self._database, self._rig = database, rig
+        self._loaded: tuple[object, Matcher] | None = None
+
+    def in_force(self) -> Matcher:
+        """Notices a refit that another process made."""
+        number = list(self._database.rows("SELECT number FROM refit"))
+        if self._loaded is None or self._loaded[0] != number:
+            self._loaded = number, (self.refitted() or read_matcher()).on(self._rig)
+        return self._loaded[1]
+
+    def refitted(self) -> MatcherModel | None:
+        """None too if it is for another scheme of measurements, or the rig has changed since."""
+        rows = list(self._database.rows("SELECT model FROM refit"))
+        model = matcher_from(rows[0][0], "the site's refit") if rows else None
+        return model if model and model.rig == self._rig.digest else None
+
+    def replace(self, model: MatcherModel | None, stamp: Stamp) -> None:
+        """With None, the bundled one is in force again."""
+        threshold = (model or read_matcher()).on(self._rig).threshold
+        details = {"weights": "site" if model else "bundled", "threshold": round(threshold, 3)}
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM refit")
+            if model:
+                connection.execute("INSERT INTO refit (model) VALUES (?)", (matcher_bytes(model),))
+            append_within(connection, Record(Outcome.REFITTED, None, {**details}), stamp)
