@@ -5,13 +5,19 @@ PHOTOS = "$(or $(HANDGATE_PHOTOS),$(error Set HANDGATE_PHOTOS to the photographs
 
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: setup demo test bench accuracy models pictures
+.PHONY: setup setup-training demo test bench accuracy models pictures
 
 setup: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+setup-training: .venv/training-installed
+
+.venv/training-installed: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[train]'
 	touch $@
 
 demo: setup
@@ -35,9 +41,10 @@ $(MENPOFIT)/installed: benchmarks/peers/menpofit.txt
 
 accuracy: setup
 	$(BIN)/python benchmarks/rendered.py
+	$(BIN)/python benchmarks/backs.py $(PHOTOS)
 	$(BIN)/python benchmarks/accuracy.py $(PHOTOS)
 
-models: setup
+models: setup-training
 	$(BIN)/handgate train --photos $(PHOTOS) --out appliance/models
 
 pictures: setup

@@ -1,33 +1,49 @@
 """Return-visit error rates, cross-validated by person. Usage: accuracy.py PHOTOS"""
 
 import sys
+from collections import Counter
 from pathlib import Path
 
-from appliance.lab.accuracy import BENCHMARK_RATE, Accuracy
-from appliance.lab.training import Corpus, cross_validate
+from techniques import contributions
+
+from appliance.files.models import read_locator
+from appliance.lab import alterations
+from appliance.lab.accuracy import Accuracy
+from appliance.lab.attempts import identifications
+from appliance.lab.photo_sets import read_labelled_set, read_photo_set
+from appliance.lab.training import Trainer, Trial
 
 SHUFFLES = 3  # which look-alikes share a fold moves the rates more than anything else does
 
 
 def main(photos: Path) -> None:
-    corpus, every_fold = Corpus.read(photos), []
-    for seed in range(SHUFFLES):
-        folds = list(cross_validate(corpus, seed))
-        every_fold += folds
-        report(f"Shuffle {seed + 1}", Accuracy.of(folds))
-    report("All shuffles", Accuracy.of(every_fold))
-    report("All shuffles, one photograph a template", Accuracy.of(every_fold, template_size=1))
-
-
-def report(title: str, rates: Accuracy) -> None:
-    print(
-        f"{title}: {rates.genuine_attempts} genuine, {rates.impostor_attempts} impostor attempts\n"
-        f"  place again {rates.place_again:.1%}, equal error rate {rates.equal_error_rate:.1%},"
-        f" false rejects at {BENCHMARK_RATE:.1%} {rates.false_rejects_at_benchmark:.1%}\n"
-        f"  at the trained threshold: false accepts {rates.false_accepts:.2%},"
-        f" false rejects {rates.false_rejects:.1%}",
-        flush=True,
+    locator = read_locator()
+    trainer = Trainer(
+        read_labelled_set(photos / "outlines"), read_photo_set(photos / "pegboard"), locator
     )
+    splits = [list(trainer.cross_validate(seed)) for seed in range(SHUFFLES)]
+    trials = [trial for split in splits for trial in split]
+    for number, split in enumerate(splits, 1):
+        report(f"Shuffle {number}", Accuracy.of(split))
+    report("All shuffles", Accuracy.of(trials))
+    report("Cautious threshold", Accuracy.of(trials, Trial.cautious_matcher))
+    report("One photograph a template", Accuracy.of(trials, template_size=1))
+    smooth = [alterations.altered(each, locator, alterations.without_creases) for each in trials]
+    report("Creases blurred away", Accuracy.of(smooth))
+    for alteration in (alterations.with_a_ring, alterations.with_long_nails):
+        share = alterations.new_look_rejects(trials, locator, alteration)
+        print(f"{alteration.__name__}, enrolled without: false rejects {share:.1%}")
+    outcomes = Counter(
+        each for trial in trials for each in identifications(trial.matcher(), trial.samples)
+    )
+    print("Identification:", dict(outcomes))
+    contributions(splits)
+
+
+def report(title: str, accuracy: Accuracy) -> None:
+    print(f"{title}: {len(accuracy.genuine)} genuine, {len(accuracy.impostor)} impostor attempts")
+    for name, (value, least, most) in accuracy.estimates.items():
+        print(f"  {name:<36} {value:8.3%}  ({least:.2%} to {most:.2%})", flush=True)
 
 
 if __name__ == "__main__":

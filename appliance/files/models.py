@@ -18,7 +18,7 @@ from appliance.files.text import read_bytes, read_text
 from appliance.matching.matcher import Gate, MatcherModel
 from appliance.matching.weights import Weights
 from appliance.vision import scheme
-from appliance.vision.aam.model import Aam, Level, Profiles, ShapeModel
+from appliance.vision.aam.model import Aam, Level, Profiles, ShapeModel, Simultaneous
 from appliance.vision.locator import Locator
 from appliance.vision.reader import HandReader
 from appliance.vision.rig import Rig
@@ -34,6 +34,7 @@ def write_models(
     folder: Path, locator: bytes, aam: Aam, matcher: MatcherModel, photos: Iterable[Path]
 ) -> None:
     arrays: dict[str, Any] = {"levels": len(aam.levels), **aam.shape._asdict()}
+    arrays |= aam.simultaneous._asdict()
     for number, level in enumerate(aam.levels):
         parts = level.profiles._asdict() | {name: getattr(level, name) for name in _LEVEL_ARRAYS}
         arrays |= {f"{number}.{name}": part for name, part in parts.items()}
@@ -70,7 +71,9 @@ def read_aam(folder: Path = BUNDLED) -> Aam:
             )
             for number in range(values["levels"])
         )
-        return Aam(ShapeModel(*(values[name] for name in ShapeModel._fields)), tuple(levels))
+        shape = ShapeModel(*(values[name] for name in ShapeModel._fields))
+        simultaneous = Simultaneous(*(values[name] for name in Simultaneous._fields))
+        return Aam(shape, tuple(levels), simultaneous)
 
 
 def read_matcher(folder: Path = BUNDLED) -> MatcherModel:

@@ -10,7 +10,14 @@ from appliance.vision import landmarks
 from appliance.vision.aam import mesh as meshes
 from appliance.vision.aam.appearance import CHANNELS, appearance
 from appliance.vision.aam.fitter import fit
-from appliance.vision.aam.model import SIMILARITY_PARAMETERS, Aam, Level, Profiles, ShapeModel
+from appliance.vision.aam.model import (
+    SIMILARITY_PARAMETERS,
+    Aam,
+    Level,
+    Profiles,
+    ShapeModel,
+    Simultaneous,
+)
 from appliance.vision.aam.shapes import motions, similarity
 from appliance.vision.arrays import Floats, Points, Singles
 from appliance.vision.polyline import quarter_turn, unit
@@ -59,7 +66,8 @@ def refitted(aam: Aam, examples: Sequence[Example]) -> list[Example]:
 def build_aam(examples: Sequence[Example]) -> Aam:
     outlines = [landmarks.unflipped(each.outline) / each.pixels_per_mm for each in examples]
     shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in RECIPE))
-    return Aam(shape, tuple(_level(shape, examples, recipe) for recipe in RECIPE))
+    levels = tuple(_level(shape, examples, recipe) for recipe in RECIPE)
+    return Aam(shape, levels, _simultaneous(shape, levels[-1], RECIPE[-1]))
 
 
 def _profiles(mean: Points, recipe: LevelRecipe) -> Profiles:
@@ -96,13 +104,11 @@ def _level(shape: ShapeModel, examples: Sequence[Example], recipe: LevelRecipe) 
 
     # Blurring and weighting are linear, so they are folded into `descent` and cost a fit nothing.
     blur = _blur_matrix(recipe)
-    mean_by_channel = np.repeat(np.eye(CHANNELS), len(mean) // CHANNELS, axis=1) * mean
-    variation, _ = np.linalg.qr(_filtered(np.vstack([mean_by_channel, modes]), blur).T)
+    variation, _ = np.linalg.qr(_filtered(_appearance_bases(mean, modes), blur).T)
     images = _filtered(_steepest_descent_images(shape, profiles, mean, recipe.shape_modes), blur)
     images -= images @ variation @ variation.T
 
-    prior = np.zeros(len(images))
-    prior[SIMILARITY_PARAMETERS:] = PRIOR_WEIGHT / shape.deviations[: recipe.shape_modes] ** 2
+    prior = _prior(shape, recipe)
     inverse_hessian = np.linalg.inv(images @ images.T + np.diag(prior))
     return Level(
         profiles,
@@ -111,6 +117,34 @@ def _level(shape: ShapeModel, examples: Sequence[Example], recipe: LevelRecipe) 
         descent=_filtered(inverse_hessian @ images, blur.T).astype(np.float32),
         restraint=(inverse_hessian * prior)[:, SIMILARITY_PARAMETERS:].copy(),
     )
+
+
+def _simultaneous(shape: ShapeModel, level: Level, recipe: LevelRecipe) -> Simultaneous:
+    bases, blur = _appearance_bases(level.mean, level.modes), _blur_matrix(recipe)
+    _, triangular = np.linalg.qr(_filtered(bases, blur).T)
+    bases = np.linalg.solve(triangular.T, bases).reshape(len(bases), CHANNELS, -1, len(blur))
+
+    def by_profile(appearances: Floats) -> Singles:
+        filtered = _filtered(appearances, blur).swapaxes(1, 2)
+        return filtered.reshape(*filtered.shape[:2], -1).astype(np.float32)
+
+    return Simultaneous(
+        np.multiply.outer(CHANNEL_WEIGHTS, blur.T).astype(np.float32),
+        by_profile(bases),
+        by_profile(np.gradient(bases, recipe.stride_mm, axis=-1)),
+        _across(shape, level.profiles, recipe.shape_modes).mean(axis=-1).T.copy(),
+        _prior(shape, recipe),
+    )
+
+
+def _appearance_bases(mean: Floats | Singles, modes: Floats | Singles) -> Floats:
+    """Each channel's share of the mean is free too."""
+    return np.vstack([np.repeat(np.eye(CHANNELS), len(mean) // CHANNELS, axis=1) * mean, modes])
+
+
+def _prior(shape: ShapeModel, recipe: LevelRecipe) -> Floats:
+    precisions = PRIOR_WEIGHT / shape.deviations[: recipe.shape_modes] ** 2
+    return np.concatenate([np.zeros(SIMILARITY_PARAMETERS), precisions])
 
 
 def _blur_matrix(recipe: LevelRecipe) -> Floats:
@@ -124,15 +158,20 @@ def _filtered(appearances: Floats, blur: Floats) -> Floats:
     return np.reshape(blurred * np.reshape(CHANNEL_WEIGHTS, (-1, 1, 1)), appearances.shape)
 
 
-def _steepest_descent_images(
-    shape: ShapeModel, profiles: Profiles, mean: Floats, modes: int
-) -> Floats:
-    """How the mean appearance changes with each parameter. An edge only shows motion across it."""
-    moves = motions(shape, modes)
+def _across(shape: ShapeModel, profiles: Profiles, modes: int) -> Floats:
+    """How far each parameter moves each slope along its profile: an edge shows no other motion."""
     outwards = unit(np.einsum("pc,pcx->px", profiles.stride, shape.mean[profiles.corners]))
     between_samples = np.arange(profiles.samples - 1) + 0.5
     weights = profiles.first[:, None] + between_samples[:, None] * profiles.stride[:, None]
-    across = np.einsum("psc,mpcx,px->mps", weights, moves[:, profiles.corners], outwards)
+    moves = motions(shape, modes)[:, profiles.corners]
+    return np.asarray(np.einsum("psc,mpcx,px->mps", weights, moves, outwards))
+
+
+def _steepest_descent_images(
+    shape: ShapeModel, profiles: Profiles, mean: Floats, modes: int
+) -> Floats:
+    """How the mean appearance changes with each parameter."""
+    across = _across(shape, profiles, modes)
     gradient = np.gradient(mean.reshape(CHANNELS, *across.shape[1:]), profiles.stride_mm, axis=-1)
-    images: Floats = (across[:, None] * gradient).reshape(len(moves), -1)
+    images: Floats = (across[:, None] * gradient).reshape(len(across), -1)
     return images

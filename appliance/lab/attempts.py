@@ -9,6 +9,7 @@ import numpy as np
 from appliance.lab.progress import Progress, unseen
 from appliance.lab.protocol import ReturnVisit, Sample, by_person, hands, return_visits, screened
 from appliance.lab.scores import Scores
+from appliance.matching.gallery import Gallery
 from appliance.matching.matcher import Matcher
 
 MOST_IMPOSTOR_ATTEMPTS = 400_000  # past this they are sampled
@@ -66,6 +67,22 @@ def ranks(matcher: Matcher, samples: Sequence[Sample], genuine: Iterable[Attempt
         )
         for each in genuine
     ]
+
+
+def identifications(matcher: Matcher, samples: Sequence[Sample]) -> Iterator[str]:
+    """What becomes of each photograph among the other people: with its owner enrolled, and not."""
+    people = by_person(screened(matcher.weights, samples))
+    templates = {person: matcher.enrol(hands(own)).millimetres for person, own in people.items()}
+    for person, own in people.items():
+        others = {other: hand for other, hand in templates.items() if other != person}
+        gallery = Gallery(matcher, others)
+        for probe in hands(own):
+            yield "stranger let in" if gallery.identify(probe).person else "stranger rejected"
+        for visit in return_visits(own):
+            everyone = others | {person: matcher.enrol(hands(visit.enrolment)).millimetres}
+            for probe in hands(visit.genuine):
+                named = Gallery(matcher, everyone, gallery).identify(probe).person
+                yield "identified" if named == person else "mistaken" if named else "not identified"
 
 
 def scores_of(tried: Iterable[Attempt]) -> Scores:

@@ -16,7 +16,8 @@ from appliance.vision.arrays import Floats
 from appliance.vision.rig import Rig
 from appliance.vision.scheme import NAMES
 
-FALSE_ACCEPT_TARGET = 0.0004  # strangers who pass come in look-alike pairs: 0.1% needs a margin
+# Of false accepts. Strangers who pass come in look-alike pairs, so 0.1% needs a margin.
+FITTED_TARGET, CAUTIOUS_TARGET = 0.0007, 0.0004
 TAIL_SHARE = 0.02  # of the strangers: the nearest, whose distances give the tail's power
 FITTED_RARITY = 1.6  # over the median stranger's
 SHUFFLES = 3  # each pairs different strangers
@@ -50,8 +51,8 @@ def train_matcher(
     # Few people resemble an unusual hand, so its weights may be lighter. But on another rig
     # every hand is unusual in the same way: the cautious gate must hold when all of them are.
     all_rare = [[each._replace(rarity=np.inf) for each in condition] for condition in conditions]
-    fitted, cautious = _gate(FITTED_RARITY * usual, conditions), _gate(usual, all_rare)
-    return MatcherModel(weights, rig.digest, fitted, cautious)
+    fitted = _gate(FITTED_RARITY * usual, conditions, FITTED_TARGET)
+    return MatcherModel(weights, rig.digest, fitted, _gate(usual, all_rare, CAUTIOUS_TARGET))
 
 
 def held_out(
@@ -82,8 +83,8 @@ def lower_tail(distances: Floats) -> Tail:
     return Tail(float(nearest[-1]), float(1 / max(np.log(nearest[-1] / nearest[:-1]).mean(), 1e-2)))
 
 
-def _gate(most_rarity: float, conditions: Sequence[Sequence[Comparison]]) -> Gate:
+def _gate(most_rarity: float, conditions: Sequence[Sequence[Comparison]], target: float) -> Gate:
     distance = Gate(most_rarity).distance
     tails = [lower_tail(np.array([*map(distance, comparisons)])) for comparisons in conditions]
-    threshold = min(tail.distance_for(FALSE_ACCEPT_TARGET) for tail in tails)
+    threshold = min(tail.distance_for(target) for tail in tails)
     return Gate(most_rarity, threshold, min(tail.power for tail in tails))

@@ -29,6 +29,6 @@ def _traced(survey: Survey) -> Points:
     outline = survey.outline.copy()
     for name, digit in survey.digits.items():
         outline[STRETCHES[name]] = nearest_on(digit.contour.points, outline[STRETCHES[name]])
-        outline[landmarks.TIP[name]] = digit.tip
+        outline[landmarks.TIP[name]] = digit.end
     outline[landmarks.VALLEYS] = survey.webs
     return outline

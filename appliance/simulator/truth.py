@@ -11,7 +11,7 @@ from appliance.vision.reading import Reading
 from appliance.vision.rig import Rig
 
 # Nearer to a tip its sides close in, and a width there says more of the tip's place.
-WIDTHS = (*(name for names in scheme.WIDTHS.values() for name in names[3:]), "palm_width")
+WIDTHS = (*(name for names in scheme.WIDTHS.values() for name in names[2:]), "palm_width")
 EXTREMES = {
     "lightest skin, light board": (LIGHTEST_SKIN, LIGHT_BOARD),
     "darkest skin, light board": (DARKEST_SKIN, LIGHT_BOARD),

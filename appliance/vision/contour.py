@@ -16,7 +16,7 @@ from appliance.vision.polyline import arc_lengths, points_at, smoothed, subdivid
 from appliance.vision.profile import boundary_evidence, subsample_edge
 from appliance.vision.sampling import Pyramid, bilinear
 
-SPACING_MM = 0.5  # between profiles
+SPACING_MM = 1.0  # between profiles
 REACH = 6  # steps on each side of a boundary that speak for it
 MARGIN = 10  # steps read beyond the search
 FLOOR_SHARE = 0.2  # of a typical edge's step: less than this is as good as noise
@@ -33,7 +33,7 @@ class _Pass(NamedTuple):
     guide_blur: float  # in profiles
 
 
-ROUGH, FINE = _Pass(18, 0.6, 0.0006, 2.0), _Pass(6, 3.0, 0.003, 3.0)
+ROUGH, FINE = _Pass(16, 0.15, 0.0015, 1.0), _Pass(6, 0.75, 0.003, 2.5)
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,8 @@ def _evidence(strip: Floats, contrast: float) -> Floats:
     """For each boundary of each profile, from 0 to 1."""
     evidence = np.zeros(strip.shape)
     best = np.zeros(len(strip))
+    # To the power of 3/4, so that a shaded rim against black outweighs the shading before it.
+    strip = np.sqrt(strip * np.sqrt(strip)) * (strip.mean() ** 0.25 / 0.75)
     for at in range(len(strip)):
         row = evidence[at]
         boundary_evidence(strip[at], REACH, (FLOOR_SHARE * contrast) ** 2, row)

@@ -19,16 +19,24 @@ AXIS_MM = {
     "little": (6, 42),
 }
 BAND_MM = 2.0  # to either side of a station; less near the tip, where the sides close in
+SHOULDER, SHOULDER_MM = 0.8, 3.1  # a share of the shaft's width, and its usual depth
+SHAFT_MM = np.array([5.0, 7, 9])  # behind the shoulders
 LEAST_SOUND = 0.6  # of a band
+_NEAR_TIP_MM = np.arange(0.5, 22, 0.5)
 
 
 @dataclass(frozen=True)
 class Digit:
     contour: Contour
     apex: int  # the contour's point nearest to the tip
-    tip: Points  # on the axis, level with the contour's furthest reach
+    tip: Points  # on the axis, where the flesh ends
     along: Points  # from the tip towards the palm
     across: Points  # towards the little finger's side
+
+    @property
+    def end(self) -> Points:
+        """On the axis, level with the furthest reach: a long nail's, or a cover's edge."""
+        return self.at(self.depth_of(self.contour.points[self.apex]))
 
     def depth_of(self, points: Points) -> Floats:
         return np.asarray((points - self.tip) @ self.along)
@@ -47,16 +55,32 @@ def register(name: str, contour: Contour, outline: Points, sound: Mask, per_mm: 
     rungs, tip = landmarks.rungs(outline, name), outline[landmarks.TIP[name]]
     along = unit(rungs[3].mean(axis=0) - tip)
     handed = np.sign(quarter_turn(along) @ (rungs[2, 1] - rungs[2, 0]))
-    points, depths = smoothed(contour.points, 2.0), np.linspace(*AXIS_MM[name], 30) * per_mm
-    for _ in range(3):
-        apex = int((points @ along).argmin())
-        places = _places((points - points[apex]) @ along, apex, depths)
-        middles, weights = points[places].mean(axis=1), 0.02 + sound[places].all(axis=1)
-        tip = weights @ middles / weights.sum()
-        along = unit((weights * ((middles - tip) @ along)) @ (middles - tip) + 1e-6 * along)
+    points, depths = smoothed(contour.points, 1.0), np.linspace(*AXIS_MM[name], 30) * per_mm
     apex = int((points @ along).argmin())
-    tip += (points[apex] - tip) @ along * along
+    for _ in range(3):
+        places = _places((points - tip) @ along, apex, depths)
+        middles, weights = points[places].mean(axis=1), 0.02 + sound[places].all(axis=1)
+        centre = weights @ middles / weights.sum()
+        along = unit((weights * ((middles - centre) @ along)) @ (middles - centre) + 1e-6 * along)
+        apex = int((points @ along).argmin())
+        tip = centre + (points[apex] - centre) @ along * along
+        own = (contour.points - tip) / per_mm
+        tip += _overhang_mm(own @ along, own @ quarter_turn(along), apex) * per_mm * along
     return Digit(contour, apex, tip, along, handed * quarter_turn(along))
+
+
+def _overhang_mm(depths: Floats, offsets: Floats, apex: int) -> float:
+    """How far a digit reaches past where its shoulders say that the flesh ends.
+
+    A nail is narrower than they are, so however long it grows, they stay put.
+    """
+    sides = _offsets(depths, offsets, np.ones(len(depths), bool), apex, _NEAR_TIP_MM[:, None])
+    widths = np.maximum.accumulate(np.nan_to_num(np.abs(sides[:, 1] - sides[:, 0])))
+    shoulder = SHOULDER_MM
+    for _ in range(3):
+        shaft = np.interp(shoulder + SHAFT_MM, _NEAR_TIP_MM, widths).mean()
+        shoulder = float(np.interp(SHOULDER * shaft, widths, _NEAR_TIP_MM))
+    return shoulder - SHOULDER_MM
 
 
 def station_offsets(finger: str, digit: Digit, sound: Mask, per_mm: float) -> Floats:

@@ -1,5 +1,7 @@
 """Whether a digit ends in its own tip. Where something covers it, it ends in a straight edge."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from appliance.vision.digits import Digit
@@ -13,6 +15,7 @@ LEAST_BULGE = 0.035  # of the radius; a half circle has 0.2
 
 def bulge(digit: Digit, finder: EdgeFinder, per_mm: float) -> float:
     """How far the end strays from a straight line, in radii."""
+    digit = replace(digit, tip=digit.end)
     shaft = (digit.contour.points[digit.places(SHAFT_MM * per_mm)] - digit.tip) @ digit.across
     radius = np.ptp(shaft, axis=1).mean() / 2 + 1e-6
     expected = digit.at(np.full(len(ASIDE), 0.5 * per_mm), shaft.mean() + ASIDE * radius)

@@ -32,5 +32,10 @@ def is_flipped(outline: Points) -> bool:
     return bool(x @ np.roll(y, -1) > y @ np.roll(x, -1))
 
 
+def flip_of(outline: Points) -> Points:
+    """The factors that give an outline the model's handedness, and that undo that."""
+    return np.array([-1.0 if is_flipped(outline) else 1.0, 1.0])
+
+
 def unflipped(outline: Points) -> Points:
-    return outline * (-1, 1) if is_flipped(outline) else outline
+    return outline * flip_of(outline)

@@ -114,8 +114,10 @@ def landmark_distances(view: View, outline: Points) -> Iterator[Span]:
 
 
 def _distances(survey: Survey) -> Iterator[Span]:
-    in_view = survey.scrutiny.in_view(survey.outline)[:, None]
-    yield from landmark_distances(survey.rig.top_view, np.where(in_view, survey.outline, np.nan))
+    outline = survey.outline.copy()
+    outline[landmarks.TIPS[1:]] = [survey.digits[finger].tip for finger in landmarks.FINGERS]
+    outline[~survey.scrutiny.in_view(outline)] = np.nan
+    yield from landmark_distances(survey.rig.top_view, outline)
 
 
 def _lengths(view: View, ends: Points, height: float = USUAL_FINGER_HEIGHT_MM) -> Floats:

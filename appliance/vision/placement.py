@@ -22,7 +22,7 @@ MOST_SIDE_SOFTNESS, MOST_TIP_SOFTNESS = 0.82, 0.86
 LEAST_TIP_CHANCE = 0.7
 MOST_DISAGREEMENT_MM = 7.0  # between the locator's fingertips and the traced ones
 LEAST_SEEN = 0.6  # of a finger's contour
-TIP_POINTS = 4  # of a contour, on each side of its apex
+TIP_POINTS = 2  # of a contour, on each side of its apex
 # Each digit's length, as a share of the palm's width: a folded or covered digit is too short.
 LENGTH_SHARES = ((0.5, 0.72, 0.72, 0.66, 0.54), (1.15, 1.35, 1.4, 1.3, 1.15))
 TOUCHING_MM = 1.0
@@ -117,7 +117,7 @@ def _end(digit: Digit) -> slice:
 
 def _touch(before: Digit, after: Digit, per_mm: float) -> bool:
     side = after.contour.points[after.places(TOUCHING_DEPTHS_MM * per_mm)[:, 0]]
-    gaps = np.linalg.norm(nearest_on(before.contour.points[::4], side) - side, axis=1)
+    gaps = np.linalg.norm(nearest_on(before.contour.points[::2], side) - side, axis=1)
     return bool((gaps < TOUCHING_MM * per_mm).sum() >= 2)
 
 

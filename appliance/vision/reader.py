@@ -7,6 +7,7 @@ import numpy as np
 from appliance.vision import landmarks, placement, scheme
 from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.model import Aam
+from appliance.vision.aam.simultaneous import fit_still
 from appliance.vision.arrays import Floats, Grey
 from appliance.vision.board_image import BoardImage
 from appliance.vision.locator import Locator, Sighting
@@ -38,7 +39,7 @@ class HandReader:
         return reading
 
     def _read(self, pyramid: Pyramid, sighting: Sighting) -> Reading:
-        found = fit(self.aam, pyramid, sighting.outline)
+        found = fit_still(self.aam, pyramid, sighting.outline)
         if not found.is_a_hand:
             return Reading(reason=Reason.NO_HAND)
         frame, survey = pyramid.image, Survey.of(self.rig, pyramid, found.outline)
@@ -56,7 +57,7 @@ class HandReader:
         # In the middle of the board, where the mirror sees it: thickness has kernels of its own.
         middle = np.reshape(self.rig.board_box(pyramid.image.shape), (2, 2)).mean(axis=0)
         start = middle + self.aam.shape.mean[: landmarks.COUNT] * self.rig.pixels_per_mm
-        outline = fit(self.aam, pyramid, start).outline
+        outline = fit_still(self.aam, pyramid, fit(self.aam, pyramid, start).outline).outline
         measure(pyramid.image, Survey.of(self.rig, pyramid, outline))
 
     def _shortfall(self, millimetres: Floats) -> Reason | None:

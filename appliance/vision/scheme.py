@@ -9,7 +9,7 @@ VERSION = 1  # raised when a name comes to mean something else: see `matching/up
 # Depths from each fingertip. A tip is found far more surely than a root, so they are not shares
 # of the length. The thumb has none: it rolls, and its width follows the pose more than the person.
 STATIONS_MM = {
-    finger: (2, 3, 5, *range(8, deepest + 1, 4))
+    finger: (3, 5, *range(8, deepest + 1, 4))
     for finger, deepest in zip(FINGERS, (56, 60, 56, 44), strict=True)
 }
 WIDTHS = {f: tuple(f"{f}_width_{at}mm" for at in STATIONS_MM[f]) for f in FINGERS}

@@ -19,7 +19,7 @@ from appliance.vision.webs import find_web
 
 PALM_GROUND_MM, PALM_SEARCH_MM = 4.0, 3.0
 PALM_LINES = (11, CURVED)
-PEG_CLEARANCE_MM = 1.0
+PEG_CLEARANCE_MM = 1.8
 FAINT_SHARE = 0.2  # of the hand's typical slope
 FAINT_SEAM = 3.0  # grey levels
 BORDER_MM = 1.5

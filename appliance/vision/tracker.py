@@ -99,7 +99,7 @@ class Tracker:
     def _find(self, pyramid: Pyramid, board: BoardImage) -> _Track | None:
         aam = self._reader.aam
         sighting = self._reader.locator.find(board, aam.shape)
-        if sighting and (found := fit(aam, pyramid, sighting.outline)).is_a_hand:
+        if sighting and (found := fit(aam, pyramid, sighting.outline, aam.levels[-1:])).is_a_hand:
             return _Track(found.outline, found.error, found.outline, [])
         return None
 

@@ -1,25 +1,27 @@
 """Error rates on real people whom nothing was fitted on."""
 
+from collections import Counter
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
 
 from appliance.files.models import BUNDLED
 from appliance.lab.accuracy import Accuracy
-from appliance.lab.creases import without_creases
+from appliance.lab.alterations import (
+    altered,
+    new_look_rejects,
+    with_a_ring,
+    with_long_nails,
+    without_creases,
+)
+from appliance.lab.attempts import identifications
 from appliance.lab.evaluation import Evaluation
 from appliance.lab.photo_sets import read_photo_set
 from appliance.lab.progress import unseen
-from appliance.lab.protocol import by_person, hands, screened
 from appliance.lab.report import gross, jain, rates
 from appliance.lab.training import Trial
-from appliance.matching.gallery import Gallery
 from appliance.vision import scheme
-from appliance.vision.reader import HandReader
-from appliance.vision.sampling import Pyramid
-from appliance.vision.survey import Survey
 
 
 @pytest.fixture(scope="module")
@@ -61,22 +63,18 @@ def test_return_visits(evaluation):
 
 
 def test_creases_play_no_part(evaluation):
-    def blurred(trial, photo):
-        frame, outline = photo.read(), trial.readings[photo].outline
-        smooth = without_creases(frame, Survey.of(photo.rig, Pyramid(frame), outline))
-        return HandReader(photo.rig, trial.aam, evaluation.locator).read(smooth)
-
-    accuracy = Accuracy.of(
-        [
-            replace(trial, readings={photo: blurred(trial, photo) for photo in trial.readings})
-            for trial in evaluation.trials
-        ]
-    )
+    trials = [altered(trial, evaluation.locator, without_creases) for trial in evaluation.trials]
+    accuracy = Accuracy.of(trials)
     assert (
         accuracy.scores.equal_error_rate() <= evaluation.accuracy.scores.equal_error_rate() + 0.006
     )
     assert accuracy.false_rejects <= evaluation.accuracy.false_rejects + 0.03
     assert accuracy.place_again <= 0.03
+
+
+@pytest.mark.parametrize("alteration", [with_a_ring, with_long_nails])
+def test_what_was_not_there_at_enrolment_is_left_out(evaluation, alteration):
+    assert new_look_rejects(evaluation.trials[:2], evaluation.locator, alteration) <= 0.15
 
 
 def test_a_template_of_one_photograph_lets_no_more_strangers_in(evaluation):
@@ -108,21 +106,13 @@ def test_on_a_rig_where_every_hand_looks_unusual_only_the_cautious_threshold_hol
 
 
 def test_identification_finds_most_and_mistakes_nobody(evaluation):
-    found, mistaken = [], []
-    for trial in evaluation.trials:
-        matcher = trial.matcher()
-        people = by_person(screened(matcher.weights, trial.samples))
-        enrolled = cache(
-            lambda *samples, matcher=matcher: matcher.enrol(hands(samples)).millimetres
-        )
-        for person, own in people.items():
-            others = {other: enrolled(*each) for other, each in people.items() if other != person}
-            mistaken += [Gallery(matcher, others).identify(each.millimetres).person for each in own]
-            if earlier := [each for each in own if each.sitting != own[-1].sitting]:
-                gallery = Gallery(matcher, others | {person: enrolled(*earlier)})
-                found.append(gallery.identify(own[-1].millimetres).person == person)
-    assert not any(mistaken)
-    assert np.mean(found) > 0.7
+    trials = evaluation.trials
+    counts = Counter(
+        each for trial in trials for each in identifications(trial.matcher(), trial.samples)
+    )
+    assert (counts["mistaken"], counts["stranger let in"]) == (0, 0)
+    assert counts["stranger rejected"] > 350
+    assert counts["identified"] > 3 * counts["not identified"]
 
 
 def test_the_report_runs_every_experiment(evaluation):

@@ -6,6 +6,7 @@ from appliance.vision import landmarks
 from appliance.vision.aam import mesh
 from appliance.vision.aam.fitter import MOST_ERROR, fit
 from appliance.vision.aam.shapes import decomposed, deformed, displacements, motions, transformed
+from appliance.vision.aam.simultaneous import fit_still
 from appliance.vision.sampling import Pyramid
 
 
@@ -39,6 +40,12 @@ def test_a_fit_returns_from_a_disturbed_start(aam, reader, rendered, turn):
     start = transformed(truth, turn + 0j, centre * (1 - turn) + 15 - 10j)
     found = fit(aam, Pyramid(rendered()), start, rough=True)
     assert np.linalg.norm(found.outline - truth, axis=1).mean() < reader.rig.pixels_per_mm
+
+
+def test_the_simultaneous_fitter_returns_from_a_small_shift(aam, reader, rendered):
+    truth = reader.read(rendered()).outline
+    found = fit_still(aam, Pyramid(rendered()), truth + np.array([4, -4]))
+    assert np.linalg.norm(found.outline - truth, axis=1).mean() < 2
 
 
 @pytest.mark.parametrize(

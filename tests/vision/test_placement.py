@@ -110,8 +110,9 @@ def test_a_closed_hand_is_measured_wherever_its_thumb_lies(reader, rendered, thu
 
 
 def test_fingers_with_no_line_between_them_leave_too_little_to_measure(reader, rendered):
-    dark_and_closed = rendered(1, swing_degrees=(0, 12, 0, -18.5, -31))
-    assert refusal(reader.read(dark_and_closed)) is Reason.TOO_FEW_MEASUREMENTS
+    closed = rendered(1, swing_degrees=(0, 12, 0, -18.5, -31))
+    silhouette = np.maximum(closed, 120)
+    assert refusal(reader.read(silhouette)) is Reason.TOO_FEW_MEASUREMENTS
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -41,7 +41,7 @@ def converge(examples: Sequence[Example]) -> Iterator[Convergence]:
 
 
 def disturbed(shape: ShapeModel, outline: Points, size: float, random: Generator) -> Points:
-    flip = (-1, 1) if landmarks.is_flipped(outline) else (1, 1)
+    flip = landmarks.flip_of(outline)
     pose = similarity(shape.mean[: landmarks.COUNT], outline * flip)
     change = size * random.normal(
         0, np.concatenate([POSE_DEVIATIONS, SHAPE_SHARE * shape.deviations])

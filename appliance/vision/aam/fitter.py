@@ -42,7 +42,7 @@ def fit(
     Where edges say little, as along a finger, the shape stays near that of `start`; or, if that
     is `rough`, near the mean.
     """
-    flip = np.array([-1.0 if landmarks.is_flipped(start) else 1.0, 1.0])
+    flip = landmarks.flip_of(start)
     mesh = meshes.vertices(start)
     scale = abs(similarity(aam.shape.mean, mesh * flip)[0])
     expected = (not rough) * decomposed(aam.shape, mesh * flip, len(aam.shape.modes))[0]
@@ -75,14 +75,21 @@ def _fit_level(
             level.restraint, parameters - expected[:modes]
         )
         step = displacements(shape, increment)
-        parameters, turn, shift = decomposed(
-            shape, _composed_with_inverse(shape.mean, mesh, step, triangles), modes
-        )
-        mesh = transformed(deformed(shape, parameters), turn, shift)
+        parameters, mesh = stepped(shape, mesh, step, modes, triangles)
         if (step**2).sum() < len(step) * (CONVERGED * level.profiles.stride_mm) ** 2:
             break
     seen = appearance(image, mesh * flip, level.profiles)
-    return mesh * flip, _reconstruction_error(level, seen)
+    return mesh * flip, reconstruction_error(level, seen)
+
+
+@kernel
+def stepped(
+    shape: ShapeModel, mesh: Points, step: Points, modes: int, triangles: Indices
+) -> tuple[Floats, Points]:
+    """The model's instance nearest to a mesh from which a step has been undone."""
+    moved = _composed_with_inverse(shape.mean, mesh, step, triangles)
+    parameters, turn, shift = decomposed(shape, moved, modes)
+    return parameters, transformed(deformed(shape, parameters), turn, shift)
 
 
 @kernel
@@ -119,7 +126,7 @@ def _composed_with_inverse(mean: Points, mesh: Points, step: Points, triangles: 
 
 
 @kernel
-def _reconstruction_error(level: Level, seen: Singles) -> float:
+def reconstruction_error(level: Level, seen: Singles) -> float:
     difference = seen - level.mean
     unexplained = (difference**2).sum() - (_product(level.modes, difference) ** 2).sum()
     # Against the variation, not the energy: noise has plenty of that, all easily explained.

@@ -35,6 +35,17 @@ class Level(NamedTuple):
     restraint: Floats  # shape parameters -> the same increments: the pull of the prior
 
 
+class Simultaneous(NamedTuple):
+    """The finest level, as the simultaneous fitter needs it."""
+
+    filters: Singles  # for each channel, the blur and weight of a profile
+    bases: Singles  # orthonormal filtered appearances, A0's among them: bases x profiles x samples
+    gradients: Singles  # of each, outwards
+    across: Floats  # profiles x parameters: how far each moves each profile outwards
+    prior: Floats  # each parameter's precision
+
+
 class Aam(NamedTuple):
     shape: ShapeModel
     levels: tuple[Level, ...]  # coarse to fine
+    simultaneous: Simultaneous
