@@ -37,7 +37,7 @@ def main(photos: Path) -> None:
         each for trial in trials for each in identifications(trial.matcher(), trial.samples)
     )
     print("Identification:", dict(outcomes))
-    contributions(splits)
+    contributions(splits, locator)
 
 
 def report(title: str, accuracy: Accuracy) -> None:

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 
 from appliance.lab.attempts import attempts, scores_of
 from appliance.lab.protocol import Sample, without
-from appliance.lab.training import Trial
+from appliance.lab.training import Trial, read_all
 from appliance.lab.weight_training import train_weights
 from appliance.matching.matcher import Gate, Matcher
 from appliance.matching.weights import Comparison, Weights
 from appliance.vision import scheme
+from appliance.vision.aam.fitter import fit
 from appliance.vision.arrays import Floats
+from appliance.vision.contour import _likeliest_path
+from appliance.vision.locator import Locator
 
 
 class Unscreened(Weights):
@@ -62,9 +66,44 @@ METHODS: dict[str, Callable[[Weights, Gate], Matcher]] = {
 }
 
 
-def contributions(splits: Sequence[Sequence[Trial]]) -> None:
+STAGES = {
+    "The simultaneous fitter (project-out instead)": (
+        "appliance.vision.reader.fit_still",
+        lambda aam, pyramid, start: fit(aam, pyramid, start, aam.levels[-1:]),
+    ),
+    "A smooth path through the profiles": (
+        "appliance.vision.contour._likeliest_path",
+        lambda evidence, stage: _likeliest_path(evidence, stage._replace(stiffness=0.0)),
+    ),
+    "Tips judged by their shoulders": ("appliance.vision.digits._overhang_mm", lambda *_: 0.0),
+}
+Splits = Sequence[Sequence[Trial]]
+
+
+def contributions(splits: Splits, locator: Locator) -> None:
+    print("Without: equal error rate, false rejects at 0.1%; the same from one photograph")
+    folds = reweighted(splits)
+    for title, names in MEASUREMENTS.items():
+        report(
+            title, [(Matcher(weights, gate), without(own, names)) for weights, gate, own in folds]
+        )
+    for title, method in METHODS.items():
+        report(title, [(method(weights, gate), own) for weights, gate, own in folds])
+    for title, replacement in STAGES.items():
+        with patch(*replacement):
+            again = [
+                [
+                    replace(each, readings=read_all(each.readings, each.aam, locator))
+                    for each in split
+                ]
+                for split in splits
+            ]
+        report(title, [(Matcher(weights, gate), own) for weights, gate, own in reweighted(again)])
+
+
+def reweighted(splits: Splits) -> list[tuple[Weights, Gate, list[Sample]]]:
     """Each fold's weights come from the other folds' held-out measurements."""
-    folds: list[tuple[Weights, Gate, list[Sample]]] = [
+    return [
         (
             train_weights(
                 [each for other in split if other is not trial for each in other.samples]
@@ -75,13 +114,6 @@ def contributions(splits: Sequence[Sequence[Trial]]) -> None:
         for split in splits
         for trial in split
     ]
-    print("Without: equal error rate, false rejects at 0.1%; the same from one photograph")
-    for title, names in MEASUREMENTS.items():
-        report(
-            title, [(Matcher(weights, gate), without(own, names)) for weights, gate, own in folds]
-        )
-    for title, method in METHODS.items():
-        report(title, [(method(weights, gate), own) for weights, gate, own in folds])
 
 
 def report(title: str, folds: Sequence[tuple[Matcher, list[Sample]]]) -> None:
@@ -89,4 +121,4 @@ def report(title: str, folds: Sequence[tuple[Matcher, list[Sample]]]) -> None:
     for size in (None, 1):
         scores = scores_of(each for fold in folds for each in attempts(*fold, size))
         figures += [f"{scores.equal_error_rate():6.2%}", f"{scores.false_rejects_at():6.1%}"]
-    print(f"  {title:<36}", *figures, flush=True)
+    print(f"  {title:<46}", *figures, flush=True)

@@ -7,8 +7,8 @@ from appliance.cli.common import say
 from appliance.cli.progress import bars
 from appliance.errors import HandgateError
 from appliance.files.models import BUNDLED
-from appliance.lab.evaluation import Evaluation, main_hands
-from appliance.lab.photo_sets import read_photo_set
+from appliance.lab.evaluation import Evaluation
+from appliance.lab.photo_sets import check_readable, main_hands, read_photo_set
 from appliance.lab.report import gross, jain, rates
 from appliance.lab.report.page import render
 
@@ -40,6 +40,7 @@ def run(
     for remark in remarks:
         say(remark)
     with bars() as progress:
+        check_readable(progress(photos, "Checking"))
         labelled = outlines or folder.resolve().parent / "outlines"
         evaluation = Evaluation.of(photos, models or BUNDLED, labelled, retrain, progress)
         parts = {

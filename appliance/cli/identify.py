@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from appliance.cli.common import measure_or_explain
+from appliance.errors import HandgateError
 from appliance.files.models import read_reader
+from appliance.files.photos import read_frame
 from appliance.matching.gallery import Gallery
 from appliance.store.home import open_home
 from appliance.terminal.visit import grounds
@@ -17,7 +18,14 @@ def run(folder: Path, images: Sequence[str]) -> None:
         gallery = Gallery(matcher, home.people.hands())
     for image in images:
         answer: dict[str, object] = {"file": image, "decision": "retry", "id": None}
-        if (hand := measure_or_explain(reader, Path(image))) is not None:
+        try:
+            reading = reader.read(read_frame(reader.rig, Path(image)))
+        except HandgateError as error:
+            print(json.dumps(answer | {"decision": "error", "reason": str(error)}), flush=True)
+            continue
+        if (hand := reading.millimetres) is None:
+            answer["reason"] = reading.reason
+        else:
             person, distance, threshold = gallery.identify(matcher.probe([hand]))
             answer |= {"decision": "accept" if person else "reject", "id": ids.get(person or "")}
             answer |= grounds(distance, threshold)

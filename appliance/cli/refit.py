@@ -8,6 +8,7 @@ from appliance.cli.common import say
 from appliance.files.models import read_matcher
 from appliance.hardware.clock import SystemClock
 from appliance.lab import site
+from appliance.matching.gallery import Gallery
 from appliance.store.home import open_home
 
 
@@ -18,9 +19,13 @@ def refit(folder: Path, undo: bool) -> None:
             say("The bundled weights and threshold are in force.")
             return
         samples = site.site_samples(home.people.templates())
-        model = site.refit(samples, home.rig, read_matcher().weights)
+        model = site.refit(samples, home.rig, read_matcher())
+        before = home.matchers.in_force().threshold
         home.matchers.replace(model, SystemClock().stamp())
-    say("The site's own weights and threshold are in force.")
+    say(
+        f"The site's own weights are in force. The threshold was {before:.3f},"
+        f" and is now {model.fitted.threshold:.3f}; `handgate refit --undo` goes back."
+    )
     false_accepts(folder)
 
 
@@ -28,6 +33,17 @@ def false_accepts(folder: Path) -> None:
     with open_home(folder) as home:
         samples, matcher = site.site_samples(home.people.templates()), home.matchers.in_force()
         prior = read_matcher().weights if home.matchers.refitted() else None
+        ids, hands = home.people.ids(), home.people.hands()
     found = site.false_accepts(samples, matcher, prior)
     report = {"weights": "site" if prior else "bundled", "threshold": round(matcher.threshold, 3)}
-    print(json.dumps(report | asdict(found) | {"estimate": float(f"{found.estimate:.2g}")}))
+    gallery, tried = Gallery(matcher, hands), {each.person for each in samples} & hands.keys()
+    alike = {
+        tuple(sorted((ids[person], ids[other])))
+        for person in tried
+        for other in gallery.resembling(hands[person])
+        if other != person
+    }
+    if alike:
+        say("If a pair under `alike` is one person, it inflates the estimate.")
+    estimate = float(f"{found.estimate:.2g}")
+    print(json.dumps(report | asdict(found) | {"estimate": estimate, "alike": sorted(alike)}))

@@ -16,6 +16,7 @@ from appliance.simulator.bench import Bench, simulated
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.stage import RenderedHand, Subject
 from appliance.store.home import open_home
+from appliance.terminal.prompts import Prompt
 from appliance.terminal.steps import MAX_ID_DIGITS
 from appliance.vision.rig import Rig
 
@@ -77,7 +78,8 @@ def _obey(bench: Bench, words: list[str]) -> None:
             print(json.dumps({"id": typed_id or None, **vars(answer)}), flush=True)
     else:
         enrolled = bench.enrol(typed_id, map(_posed, cycle(subjects)))
-        print(json.dumps({"id": typed_id, "enrolled": enrolled}), flush=True)
+        warning = {"warning": bench.prompt.value} if bench.prompt is Prompt.ENROLLED_ALIKE else {}
+        print(json.dumps({"id": typed_id, "enrolled": enrolled, **warning}), flush=True)
 
 
 def _subjects(hand: str, rig: Rig) -> Iterator[Subject]:

@@ -1,5 +1,6 @@
 """handgate train"""
 
+import logging
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from io import StringIO
@@ -9,10 +10,18 @@ import numpy as np
 
 from appliance.cli.common import say
 from appliance.cli.progress import bars
+from appliance.errors import HandgateError
 from appliance.files.models import BUNDLED, LOCATOR, write_models
 from appliance.files.photos import read_photo, write_picture
+from appliance.lab.gate_training import LEAST_PEOPLE
 from appliance.lab.locator_lessons import lessons
-from appliance.lab.photo_sets import Photo, read_labelled_set, read_photo_set
+from appliance.lab.photo_sets import (
+    Photo,
+    check_readable,
+    main_hands,
+    read_labelled_set,
+    read_photo_set,
+)
 from appliance.lab.progress import Progress
 from appliance.lab.training import Trainer
 from appliance.lab.weight_training import check_returning
@@ -25,10 +34,16 @@ def run(
     outlines: Path, captures: Path, out: Path, steps: int | None, overlays: Path | None
 ) -> None:
     """Without `steps`, the bundled locator is kept."""
-    labelled, visits = read_labelled_set(outlines), read_photo_set(captures, sittings=True)
+    labelled, visits = (
+        read_labelled_set(outlines),
+        main_hands(read_photo_set(captures, sittings=True)),
+    )
     check_returning(visits)  # now, not after a quarter of an hour
+    if (people := len({photo.person for photo in visits})) < LEAST_PEOPLE:
+        raise HandgateError(f"a threshold needs {LEAST_PEOPLE} people, and {captures} has {people}")
     out.mkdir(parents=True, exist_ok=True)
     with bars() as progress:
+        check_readable(progress(labelled + visits, "Checking"))
         network = (
             _train_locator(labelled, steps, progress) if steps else (BUNDLED / LOCATOR).read_bytes()
         )
@@ -46,6 +61,7 @@ def run(
 
 
 def _train_locator(labelled: Sequence[Photo], steps: int, progress: Progress) -> bytes:
+    logging.disable(logging.WARNING)  # PyTorch's libraries complain of every absent GPU feature
     from appliance.lab.locator_training import convert, train_locator
 
     batches = lessons(labelled, np.random.default_rng(0))

@@ -56,6 +56,11 @@ def read_locator(folder: Path = BUNDLED) -> Locator:
         raise HandgateError(f"{folder / LOCATOR} is damaged: {error}") from error
 
 
+def vision_digest() -> str:
+    """Names the bundled models that measure. Others would measure a little differently."""
+    return _digest(BUNDLED / LOCATOR) + _digest(BUNDLED / AAM)
+
+
 def was_trained_on(photos: Iterable[Path], folder: Path = BUNDLED) -> bool:
     """Whether any of these very files went into the models."""
     known = set(read_text(folder / TRAINED_ON, MAX_BYTES).split())
@@ -108,5 +113,5 @@ def _archive(content: bytes, source: object) -> Iterator[Mapping[str, Any]]:
         raise HandgateError(f"{source} is damaged: {error}") from error
 
 
-def _digest(photo: Path) -> str:
-    return hashlib.sha256(read_bytes(photo, MAX_PHOTO_BYTES)).hexdigest()[:12]
+def _digest(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path, MAX_PHOTO_BYTES)).hexdigest()[:12]

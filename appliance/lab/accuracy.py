@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import mode
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,10 +27,10 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, value: float, resampled: Sequence[float], independent: int) -> Self:
-        """Resampling cannot invent an error that never happened, so the bound allows for that."""
+        """Resampling cannot invent an outcome that never came, so the bounds allow for that."""
         least, most = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
         unseen = 1 - (1 - CONFIDENCE) ** (1 / independent)
-        return cls(value, min(float(least), value), max(float(most), unseen, value))
+        return cls(value, min(float(least), 1 - unseen, value), max(float(most), unseen, value))
 
     def complement(self) -> Self:
         return type(self)(1 - self.value, 1 - self.most, 1 - self.least)
@@ -61,11 +62,7 @@ class Accuracy:
             for photo, reading in trial.readings.items():
                 refused.setdefault(photo.person, []).append(reading.reason is not None)
         if not (genuine and impostor):
-            count = sum(sum(each) for each in refused.values())
-            raise HandgateError(
-                "error rates need two people, one of them measured in two sittings"
-                f" ({count} photographs were answered with 'place again')"
-            )
+            raise HandgateError(_why_no_rates(trials))
         return cls(genuine, impostor, np.array(ranked), refused)
 
     @cached_property
@@ -137,3 +134,14 @@ class Accuracy:
             "False accepts at the threshold": accepts,
             "False rejects at the threshold": rejects,
         }
+
+
+def _why_no_rates(trials: Sequence[Trial]) -> str:
+    reasons = [each.reason for trial in trials for each in trial.readings.values() if each.reason]
+    need = "error rates need two people, one of them measured in two sittings"
+    if not reasons:
+        return f"{need}, and the manifest lacks that"
+    return (
+        f"{need}, but {len(reasons)} photographs were not measured, most for '{mode(reasons)}'."
+        " If they show good hands, check the rig's scale"
+    )

@@ -1,6 +1,5 @@
 """Measures a set of photographs with models that were not fitted on its people."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from appliance.lab.photo_sets import Photo, read_labelled_set
 from appliance.lab.progress import Progress
 from appliance.lab.protocol import Sample, by_person, samples_of
 from appliance.lab.training import Trainer, Trial, read_all
+from appliance.lab.weight_training import LEAST_RETURNING_PEOPLE
 from appliance.vision.aam.model import Aam
 from appliance.vision.locator import Locator
 from appliance.vision.reading import Reading
@@ -46,9 +46,12 @@ class Evaluation:
             readings = read_all(progress(photos, "Measuring"), aam, locator)
             return cls([Trial(aam, model, readings)], locator, labelled, progress)
         if not labelled:
+            why = (
+                "--retrain was given" if retrain else "some of these photographs trained the models"
+            )
             raise HandgateError(
-                "these people must be left out of training in turn, and that needs a labelled"
-                f" set: {outlines} is missing (see --outlines)"
+                f"{why}, so these people must be left out of training in turn. That needs"
+                f" {LEAST_RETURNING_PEOPLE} who came back, and a labelled set: {outlines} is missing"
             )
         if {photo.path.resolve() for photo in labelled} & {
             photo.path.resolve() for photo in photos
@@ -100,10 +103,3 @@ class Evaluation:
             for trial in self.trials
             if any(photo.person == each.person for each in trial.readings)
         )
-
-
-def main_hands(photos: Sequence[Photo]) -> list[Photo]:
-    """Each person's most photographed hand: the other is neither the same nor a stranger's."""
-    counts = Counter((photo.person, photo.hand) for photo in photos)
-    main = dict(sorted(counts, key=counts.__getitem__))
-    return [photo for photo in photos if photo.hand == main[photo.person]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from appliance.errors import HandgateError
 from appliance.lab.progress import Progress, unseen
 from appliance.lab.protocol import Sample, by_person, folds_of, hands, screened, without
 from appliance.lab.weight_training import train_weights
@@ -18,10 +19,12 @@ from appliance.vision.scheme import NAMES
 
 # Of false accepts. Strangers who pass come in look-alike pairs, so 0.1% needs a margin.
 FITTED_TARGET, CAUTIOUS_TARGET = 0.0007, 0.0004
+LEAST_PEOPLE, AMPLE_PEOPLE = 60, 88  # between these the margin grows as their pairs get fewer
+MOST_THRESHOLD = 0.75  # strangers come at about 1: anything looser comes from faulty data
 TAIL_SHARE = 0.02  # of the strangers: the nearest, whose distances give the tail's power
 FITTED_RARITY = 1.6  # over the median stranger's
 SHUFFLES = 3  # each pairs different strangers
-MOST_STRANGERS = 60  # in one fold: their pairs are plenty
+MOST_STRANGERS = 100  # in one fold: their pairs are plenty
 # The target holds for each of these: photographs in a template, and measurements missing.
 CONDITIONS = ((None, ()), (1, ()), (None, tuple(name for name in NAMES if "ring" in name)))
 
@@ -51,8 +54,10 @@ def train_matcher(
     # Few people resemble an unusual hand, so its weights may be lighter. But on another rig
     # every hand is unusual in the same way: the cautious gate must hold when all of them are.
     all_rare = [[each._replace(rarity=np.inf) for each in condition] for condition in conditions]
-    fitted = _gate(FITTED_RARITY * usual, conditions, FITTED_TARGET)
-    return MatcherModel(weights, rig.digest, fitted, _gate(usual, all_rare, CAUTIOUS_TARGET))
+    margin = min(1, len(by_person(samples)) / AMPLE_PEOPLE) ** 2
+    fitted = _gate(FITTED_RARITY * usual, conditions, margin * FITTED_TARGET)
+    cautious = _gate(usual, all_rare, margin * CAUTIOUS_TARGET)
+    return MatcherModel(weights, rig.digest, fitted, cautious)
 
 
 def held_out(
@@ -87,4 +92,6 @@ def _gate(most_rarity: float, conditions: Sequence[Sequence[Comparison]], target
     distance = Gate(most_rarity).distance
     tails = [lower_tail(np.array([*map(distance, comparisons)])) for comparisons in conditions]
     threshold = min(tail.distance_for(target) for tail in tails)
+    if not threshold < MOST_THRESHOLD:
+        raise HandgateError("these hands have too many gaps or wild values to set a threshold on")
     return Gate(most_rarity, threshold, min(tail.power for tail in tails))

@@ -1,6 +1,7 @@
 """A folder of photographs with its manifest, rig and, if it has them, landmarks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,6 +69,28 @@ def read_labelled_set(folder: Path) -> list[Photo]:
     if any(photo.outline is None for photo in photos):
         raise HandgateError(f"{folder} needs landmarks.csv to cover every photo")
     return photos
+
+
+def check_readable(photos: Iterable[Photo]) -> None:
+    """Before any long work. Leaving such files out would change a result without a word."""
+    faults = []
+    for photo in photos:
+        try:
+            photo.read()
+        except HandgateError as error:
+            faults.append(str(error))
+    if faults:
+        listed = "".join(f"\n  {fault}" for fault in faults[:10])
+        raise HandgateError(
+            f"replace these, or take them out of the manifest ({len(faults)}):{listed}"
+        )
+
+
+def main_hands(photos: Sequence[Photo]) -> list[Photo]:
+    """Each person's most photographed hand: the other is neither the same nor a stranger's."""
+    counts = Counter((photo.person, photo.hand) for photo in photos)
+    main = dict(sorted(counts, key=counts.__getitem__))
+    return [photo for photo in photos if photo.hand == main[photo.person]]
 
 
 def _read_outlines(path: Path) -> dict[str, Points]:

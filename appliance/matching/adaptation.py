@@ -9,18 +9,27 @@ from appliance.matching.template import Template
 from appliance.vision.arrays import Floats
 
 RATE = 0.2  # of the way to each confident probe
-CONFIDENT, MOST_DRIFT = 0.8, 0.4  # of the threshold
+CONFIDENT, MOST_DRIFT, MOST_REACH = 0.8, 0.3, 1.15  # of the threshold
 KEPT_VISITS = 3
 
 
-def after_accept(matcher: Matcher, template: Template, probe: Floats) -> Template:
+def bounded_distance(matcher: Matcher, template: Template, probe: Floats) -> float:
+    """To the template as it now is; but no drift lets in a hand that is far from the enrolment."""
+    to_enrolment = matcher.distance(template.enrolled, probe)
+    return max(matcher.distance(template.millimetres, probe), to_enrolment / MOST_REACH)
+
+
+def after_accept(matcher: Matcher, template: Template, measured: Floats) -> Template:
     """Only a hand that the original enrolment would also have let in can move the template."""
-    template = replace(template, visits=(*template.visits, probe)[-KEPT_VISITS:])
+    probe, earlier = matcher.probe([measured]), template.visits[-1:]
+    template = replace(template, visits=(*template.visits, measured)[-KEPT_VISITS:])
     confident = matcher.distance(template.millimetres, probe) < CONFIDENT * matcher.threshold
     if not (confident and matcher.accepts(matcher.distance(template.enrolled, probe))):
         return template
-    # What the enrolment lacks, it takes from here: a new scheme's measurements, above all.
-    enrolled = np.where(np.isnan(template.enrolled), probe, template.enrolled)
+    enrolled = template.enrolled
+    # What it lacks, a new scheme's measurements above all, it takes from two visits that agree.
+    if earlier and matcher.accepts(matcher.distance(last := matcher.probe(earlier), probe)):
+        enrolled = np.where(np.isnan(enrolled), (last + probe) / 2, enrolled)
     drift = np.nan_to_num(template.millimetres - enrolled)
     drift += RATE * np.nan_to_num(probe - enrolled - drift)
     while matcher.distance(enrolled, enrolled + drift) > MOST_DRIFT * matcher.threshold:

@@ -15,7 +15,7 @@ class Template:
 
     millimetres: Floats  # what a hand is compared with: `enrolled`, and how it has changed since
     enrolled: Floats
-    placements: tuple[Floats, ...] = ()  # those of the enrolment, from which a site can refit
+    placements: tuple[Floats, ...] = ()  # the enrolment's, unscreened, for a site's refit
     visits: tuple[Floats, ...] = ()  # the last few accepted, likewise
 
     @classmethod

@@ -11,6 +11,7 @@ import numpy as np
 from appliance.vision import scheme
 from appliance.vision.arrays import Floats
 
+OLDEST_VERSION = 2
 # For each version of the scheme, the names that it gave a new meaning.
 REDEFINED: dict[int, set[str]] = {}
 

@@ -42,7 +42,13 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             )
         ),
     ),
-    ("CREATE TABLE refit (number INTEGER PRIMARY KEY AUTOINCREMENT, model BLOB NOT NULL) STRICT",),
+    (
+        """CREATE TABLE refit (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            vision TEXT NOT NULL,
+            model BLOB NOT NULL
+        ) STRICT""",
+    ),
 )
 
 

@@ -1,6 +1,6 @@
 """The matcher in force: the site's own refit, or else the bundled one."""
 
-from appliance.files.models import matcher_bytes, matcher_from, read_matcher
+from appliance.files.models import matcher_bytes, matcher_from, read_matcher, vision_digest
 from appliance.matching.matcher import Matcher, MatcherModel
 from appliance.store.database import Database
 from appliance.store.journal import append_within
@@ -22,9 +22,15 @@ class Matchers:
         return self._loaded[1]
 
     def refitted(self) -> MatcherModel | None:
-        """None too if it is for another scheme of measurements, or the rig has changed since."""
-        rows = list(self._database.rows("SELECT model FROM refit"))
-        model = matcher_from(rows[0][0], "the site's refit") if rows else None
+        """None too if the rig, the vision models or the scheme have changed since it was made."""
+        rows = list(
+            self._database.rows("SELECT model FROM refit WHERE vision = ?", vision_digest())
+        )
+        model = (
+            matcher_from(rows[0][0], "the refit (`handgate refit --undo` drops it)")
+            if rows
+            else None
+        )
         return model if model and model.rig == self._rig.digest else None
 
     def replace(self, model: MatcherModel | None, stamp: Stamp) -> None:
@@ -34,5 +40,6 @@ class Matchers:
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM refit")
             if model:
-                connection.execute("INSERT INTO refit (model) VALUES (?)", (matcher_bytes(model),))
+                query = "INSERT INTO refit (vision, model) VALUES (?, ?)"
+                connection.execute(query, (vision_digest(), matcher_bytes(model)))
             append_within(connection, Record(Outcome.REFITTED, None, {**details}), stamp)

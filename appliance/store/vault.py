@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap
 
 from appliance.errors import PersonError
 from appliance.matching.template import Template
-from appliance.matching.upgrades import upgraded
+from appliance.matching.upgrades import OLDEST_VERSION, upgraded
 from appliance.vision import scheme
 
 KEY_BYTES, NONCE_BYTES = 32, 12
@@ -41,7 +41,7 @@ class Vault:
             cause = "a template is damaged, or is not from this terminal's key"
             raise PersonError(cause, person) from error
         plain = json.loads(text)
-        if plain["scheme"] > scheme.VERSION or "hands" not in plain:
+        if not OLDEST_VERSION <= plain["scheme"] <= scheme.VERSION:
             raise PersonError("a template is from another version of Handgate: enrol again", person)
         millimetres, enrolled, *rest = (
             upgraded(dict(zip(plain["names"], hand, strict=True)), plain["scheme"])

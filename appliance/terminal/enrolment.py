@@ -1,11 +1,12 @@
 """An ID, then five placements that agree, with the hand lifted between them."""
 
+from dataclasses import replace
+
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context, Flow, Wait
 from appliance.terminal.messages import ENTER, Enrol, Key, Outcome, Record, Show
 from appliance.terminal.prompts import Prompt
-from appliance.terminal.steps import await_lift, read_id, take_placement
-from appliance.vision.arrays import Floats
+from appliance.terminal.steps import Placement, await_lift, read_id, take_placement
 
 PLACEMENTS = 5
 SPARE_PLACEMENTS = 5
@@ -32,18 +33,21 @@ def enrolment(context: Context) -> Flow[Show | None]:
 
 def _template(context: Context, person: str | None) -> Flow[Template | str]:
     """The template, or why there is none."""
-    placements: list[Floats] = []
+    placements: list[Placement] = []
     for spare in range(PLACEMENTS + SPARE_PLACEMENTS - 1, -1, -1):
         count = f"{len(placements) + 1} of {PLACEMENTS}"
         placement = yield from take_placement(context, person, count)
         if isinstance(placement, str):
             return placement
-        placements.append(placement.millimetres)
+        placements.append(placement)
         remark = placement.advice
         if len(placements) == PLACEMENTS:
-            placements = [placements[each] for each in context.matcher().agreeing(placements)]
+            hands = [each.millimetres for each in placements]
+            placements = [placements[each] for each in context.matcher().agreeing(hands)]
             if len(placements) == PLACEMENTS:
-                return Template.of(placements)
+                return replace(
+                    Template.of(hands), placements=tuple(each.measured for each in placements)
+                )
             remark = "A placement differed: once more"
         if spare and not (yield from await_lift(context, Show(Prompt.LIFT, remark))):
             return "The hand was not lifted"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from appliance.matching.template import mean_of
 from appliance.terminal.flow import Context, Flow, Wait
 from appliance.terminal.messages import (
     ENTER,
@@ -22,7 +23,8 @@ MAX_ID_DIGITS = 14
 
 @dataclass(frozen=True)
 class Placement:
-    millimetres: Floats  # the mean of its snapshots
+    millimetres: Floats  # the mean of its snapshots, less what screening dropped
+    measured: Floats  # with that
     advice: str
 
 
@@ -52,7 +54,9 @@ def take_placement(context: Context, person: str | None, detail: str = "") -> Fl
         if isinstance(event, Measured):
             taken = [each.millimetres for each in event.snapshots if each.millimetres is not None]
             hints = event.snapshots[-1].hints
-            return Placement(context.matcher().probe(taken), ADVICE[hints[0]] if hints else "")
+            return Placement(
+                context.matcher().probe(taken), mean_of(taken), ADVICE[hints[0]] if hints else ""
+            )
         if not isinstance(event, Unmeasured):
             break
         detail = ADVICE[event.reason]

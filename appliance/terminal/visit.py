@@ -2,7 +2,7 @@
 
 import math
 
-from appliance.matching.adaptation import after_accept
+from appliance.matching.adaptation import after_accept, bounded_distance
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context, Flow
 from appliance.terminal.messages import Adapt, Details, Outcome, Record, Show, Unlock
@@ -23,7 +23,7 @@ def visit(context: Context, first_digit: str) -> Flow[Show | None]:
     if person is None or template is None:
         return (yield from _reject(person, placement, {"reason": "ID not enrolled"}))
     matcher = context.matcher()
-    distance = matcher.distance(template.millimetres, placement.millimetres)
+    distance = bounded_distance(matcher, template, placement.millimetres)
     details = grounds(distance, matcher.threshold)
     if math.isinf(distance):
         details["reason"] = "the template shares too few measurements: enrol again"
@@ -38,10 +38,15 @@ def identification(context: Context) -> Flow[Show]:
         return Show(Prompt.GAVE_UP, placement)
     person, distance, threshold = context.gallery().identify(placement.millimetres)
     details = grounds(distance, threshold) | {"by": "hand alone"}
-    if person and (template := context.template_of(person)):
+    matcher, template = context.matcher(), context.template_of(person) if person else None
+    if (
+        person
+        and template
+        and matcher.accepts(bounded_distance(matcher, template, placement.millimetres))
+    ):
         return (yield from _accept(context, person, template, placement, details))
     yield Record(Outcome.REJECTED, None, details)
-    return Show(Prompt.REJECTED, "Enter your ID, then #")
+    return Show(Prompt.REJECTED, "Try again with your ID")
 
 
 def grounds(distance: float, threshold: float) -> Details:
@@ -56,7 +61,7 @@ def _accept(
 ) -> Flow[Show]:
     yield Record(Outcome.ACCEPTED, person, details)
     yield Unlock()
-    yield Adapt(person, after_accept(context.matcher(), template, placement.millimetres))
+    yield Adapt(person, after_accept(context.matcher(), template, placement.measured))
     return Show(Prompt.ACCEPTED, placement.advice)
 
 

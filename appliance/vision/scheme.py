@@ -4,7 +4,7 @@ import numpy as np
 
 from appliance.vision.landmarks import FINGERS
 
-VERSION = 1  # raised when a name comes to mean something else: see `matching/upgrades.py`
+VERSION = 2  # raised when a name comes to mean something else: see `matching/upgrades.py`
 
 # Depths from each fingertip. A tip is found far more surely than a root, so they are not shares
 # of the length. The thumb has none: it rolls, and its width follows the pose more than the person.

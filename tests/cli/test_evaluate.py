@@ -39,6 +39,7 @@ def test_one_page_holds_the_whole_report(handgate, folder):
     ("manifest", "message"),
     [
         ("file,person\n", "lists 0 photographs"),
+        ("file,person\nrig.toml,a", "rig.toml is not an image"),
         ("file,person\ngone.jpg,a", "line 2: there is no file"),
         (
             "file,person\nb01_right_1.jpg,a\n./b01_right_1.jpg,b",

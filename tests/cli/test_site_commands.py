@@ -9,7 +9,7 @@ import pytest
 from appliance.files.photos import read_photo
 from appliance.files.toml import read_toml
 from appliance.hardware.clock import SystemClock
-from appliance.lab.site import LEAST_TO_REFIT
+from appliance.lab.gate_training import LEAST_PEOPLE
 from appliance.matching.template import Template
 from appliance.simulator.reference import reference_rig
 from appliance.store.home import create_home, open_home
@@ -34,7 +34,7 @@ def site(tmp_path, millimetres):
 
 
 def test_too_few_people_change_nothing(handgate, site, matcher):
-    folder = site(LEAST_TO_REFIT - 1)
+    folder = site(LEAST_PEOPLE - 1)
     done = handgate("refit", "--home", folder)
     assert (done.returncode, "there are 59; the door is as it was" in done.stderr) == (1, True)
     report = json.loads(handgate("false-accepts", "--home", folder).stdout)
@@ -42,12 +42,50 @@ def test_too_few_people_change_nothing(handgate, site, matcher):
     assert report["threshold"] == round(matcher.threshold, 3)
 
 
-def test_a_refit_holds_for_newcomers_and_can_be_undone(handgate, site, matcher, millimetres):
-    folder = site(LEAST_TO_REFIT)
+def test_one_hand_under_two_ids_is_named_and_a_gappy_enrolment_is_not_counted(
+    handgate, site, millimetres
+):
+    folder, gaps = site(12), np.arange(len(BIAS)) % 3 == 0
+    with open_home(folder) as home:
+        for typed_id, hand in (
+            ("99", millimetres(3, 7)),
+            ("98", np.where(gaps, np.nan, millimetres(50))),
+        ):
+            home.people.enrol(typed_id, Template.of([hand + BIAS]), SystemClock().stamp())
+    report = json.loads(handgate("false-accepts", "--home", folder).stdout)
+    assert (report["people"], report["accepted"], report["alike"]) == (13, 2, [["3", "99"]])
+    assert report["estimate"] >= 0.013
+
+
+def test_hands_under_two_ids_do_not_pass_for_more_people_or_tighten_a_refit(
+    handgate, site, millimetres
+):
+    folder = site(LEAST_PEOPLE - 1)
+
+    def refit_with(*people):
+        with open_home(folder) as home:
+            for person in people:
+                home.people.enrol(
+                    f"9{person:03}",
+                    Template.of([millimetres(person, 7) + BIAS]),
+                    SystemClock().stamp(),
+                )
+        return handgate("refit", "--home", folder)
+
+    assert "there are 59" in refit_with(1, 2, 3).stderr
+    report = json.loads(refit_with(LEAST_PEOPLE).stdout)
+    assert report["threshold"] > 0.45
+    assert report["alike"] == [["1", "9001"], ["2", "9002"], ["3", "9003"]]
+
+
+def test_a_refit_holds_for_newcomers_and_can_be_undone(
+    handgate, site, matcher, millimetres, monkeypatch
+):
+    folder = site(LEAST_PEOPLE)
     with open_home(folder) as running:  # as the daemon has it
         assert running.matchers.in_force().gate == matcher.gate
         report = json.loads(handgate("refit", "--home", folder).stdout)
-        assert (report["weights"], report["estimate"] < 0.001) == ("site", True)
+        assert (report["weights"], report["alike"]) == ("site", [])
 
         refitted = running.matchers.in_force()
         assert refitted.gate != matcher.gate
@@ -59,6 +97,9 @@ def test_a_refit_holds_for_newcomers_and_can_be_undone(handgate, site, matcher, 
         strangers = [refitted.distance(a[0], b[1]) for a, b in permutations(pairs, 2)]
         assert np.mean(np.less(strangers, refitted.threshold)) <= 0.001
 
+        with monkeypatch.context() as upgrade:
+            upgrade.setattr("appliance.store.matchers.vision_digest", lambda: "retrained")
+            assert running.matchers.refitted() is None
         (folder / "rig.toml").write_text("mm_per_pixel = 0.3")
         with open_home(folder) as moved:
             assert moved.matchers.in_force().gate == matcher.gate
@@ -76,4 +117,4 @@ def test_identify_names_a_hand_or_says_why_not(handgate, pegboard, pegboard_read
     images = [pegboard / name for name in ("p21_02.jpg", "p38_03.jpg", "rig.toml")]
     lines = map(json.loads, handgate("identify", "--home", tmp_path, *images).stdout.splitlines())
     answers = [(line["decision"], line["id"]) for line in lines]
-    assert answers == [("accept", "21"), ("reject", None), ("retry", None)]
+    assert answers == [("accept", "21"), ("reject", None), ("error", None)]

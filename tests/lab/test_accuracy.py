@@ -77,6 +77,16 @@ def test_what_was_not_there_at_enrolment_is_left_out(evaluation, alteration):
     assert new_look_rejects(evaluation.trials[:2], evaluation.locator, alteration) <= 0.15
 
 
+def test_a_retrained_model_strands_nobody(evaluation):
+    """Enrolled with one fold's appearance model, and verified with another's."""
+    first, second = evaluation.trials[:2]
+    before, after = (
+        new_look_rejects([replace(first, aam=aam)], evaluation.locator, lambda frame, _: frame)
+        for aam in (first.aam, second.aam)
+    )
+    assert after <= before + 0.04
+
+
 def test_a_template_of_one_photograph_lets_no_more_strangers_in(evaluation):
     assert Accuracy.of(evaluation.trials, template_size=1).false_accepts <= 0.001
 

@@ -45,5 +45,9 @@ def test_leave_one_out_takes_least_distances():
     assert jain.leave_one_out(samples, True).genuine * unit == pytest.approx([4, 3, 3])
 
 
+def test_nothing_but_errors_among_few_people_is_no_proof_either():
+    assert Estimate.of(1, [1] * 100, independent=30).least == pytest.approx(0.9, abs=0.01)
+
+
 def test_no_errors_among_few_people_is_no_proof_of_none():
     assert Estimate.of(0, [0] * 100, independent=30).most == pytest.approx(3 / 30, rel=0.06)

@@ -84,7 +84,10 @@ def test_a_new_scheme_strands_nobody(home, matcher, millimetres, monkeypatch):
     assert np.isnan(template.millimetres).sum() == len(bends)
     assert matcher.accepts(matcher.distance(template.millimetres, owner))
     assert not matcher.accepts(matcher.distance(template.millimetres, stranger))
-    home.people.adapt(home.people.uuid_of("0042"), after_accept(matcher, template, owner))
+    for _ in range(2):
+        home.people.adapt(
+            home.people.uuid_of("0042"), after_accept(matcher, template_of(home, "0042"), owner)
+        )
     assert template_of(home, "0042").enrolled == pytest.approx(
         np.where(shift, owner, millimetres(1))
     )

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,8 @@ class Picture:
 
     @classmethod
     def of_chart(cls, caption: str, figure: Figure) -> Self:
-        figure.savefig(content := io.BytesIO(), format="png", dpi=130)
+        with warnings.catch_warnings(action="ignore"):  # of a name's letters that the font lacks
+            figure.savefig(content := io.BytesIO(), format="png", dpi=130)
         return cls(caption, _address("png", content))
 
     @classmethod

@@ -65,11 +65,16 @@ def _error_rates(evaluation: Evaluation, remarks: Iterable[str]) -> Section:
         f"{len(evaluation.readings):,} photographs of {len(accuracy.refused):,} people:"
         f" {len(accuracy.genuine):,} genuine and {len(accuracy.impostor):,} impostor attempts."
         " Each sitting is tried against a template from the person's other sittings, and so are"
-        f" other people's photographs. {models} Photographs answered with “place again” are left"
+        f" other people's photographs. Ranks are among about {_rivals(evaluation)} people."
+        f" {models} Photographs answered with “place again” are left"
         " out of the other rates. In brackets is the 95% interval, from resampling people; it"
         " allows for an error too rare to have shown among so few."
     )
     return Section("Error rates", " ".join([text, *remarks]), [["", *columns], *rows])
+
+
+def _rivals(evaluation: Evaluation) -> int:
+    return min(MOST_RIVALS, *(len(by_person(trial.samples)) for trial in evaluation.trials))
 
 
 def _interval(estimate: Estimate) -> str:
@@ -80,7 +85,7 @@ def _curves(evaluation: Evaluation) -> Section:
     accuracy = evaluation.accuracy
     named = {"Handgate": accuracy.scores}
     thresholds = [trial.matcher().threshold for trial in evaluation.trials]
-    rivals = min(min(len(by_person(trial.samples)) for trial in evaluation.trials), MOST_RIVALS)
+    rivals = _rivals(evaluation)
     within = [100 * np.mean(accuracy.ranks <= rank) for rank in range(1, min(RANKS, rivals) + 1)]
     rank_curve = charts.lines("Rank", "Own template within this rank (%)", {"Handgate": within})
     pictures = [
