@@ -1,6 +1,7 @@
 """handgate train"""
 
 import logging
+import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from io import StringIO
@@ -66,5 +67,6 @@ def _train_locator(labelled: Sequence[Photo], steps: int, progress: Progress) ->
 
     batches = lessons(labelled, np.random.default_rng(0))
     network = train_locator(batches, steps, progress(range(steps), "Training the locator"))
-    with redirect_stdout(StringIO()):  # the converter narrates every pass
+    # The converter narrates every pass.
+    with redirect_stdout(StringIO()), warnings.catch_warnings(action="ignore"):
         return convert(network)

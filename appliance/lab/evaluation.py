@@ -51,11 +51,9 @@ class Evaluation:
             )
             raise HandgateError(
                 f"{why}, so these people must be left out of training in turn. That needs"
-                f" {LEAST_RETURNING_PEOPLE} who came back, and a labelled set: {outlines} is missing"
+                f" {LEAST_RETURNING_PEOPLE} who came back, and the labelled set {outlines}"
             )
-        if {photo.path.resolve() for photo in labelled} & {
-            photo.path.resolve() for photo in photos
-        }:
+        if outlines.resolve() in {photo.path.resolve().parent for photo in photos}:
             raise HandgateError("every model is trained on the labelled set: it cannot be the test")
         trials = list(Trainer(labelled, photos, locator, progress).cross_validate())
         return cls(trials, locator, labelled, progress)

@@ -1,5 +1,6 @@
 """Gross's loop: notice a hand, follow it until it is still, then measure it at full size."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -42,9 +43,9 @@ class Sight:
 class _Track:
     """A hand being followed, in the preview's pixels."""
 
-    outline: Points
+    start: Points  # of every fit until the hand moves: one chained to the last would creep
     first_error: float
-    rest: Points
+    rest: Points  # where the first of them ended
     snapshots: list[Reading]
     still_frames: int = 1
 
@@ -84,24 +85,29 @@ class Tracker:
         return Sight(frame.time, seen.occupied, seen.level, snapshots=outcome)
 
     def _follow(self, pyramid: Pyramid, board: BoardImage) -> None:
-        aam, track = self._reader.aam, self._track
-        if track:
-            found = fit(aam, pyramid, track.outline)
+        if track := self._track:
+            found = fit(self._reader.aam, pyramid, track.start, self._reader.aam.levels[1:])
             moved = np.linalg.norm(found.outline - track.rest, axis=1).mean() / board.pixel
             if found.is_a_hand and found.error < track.first_error + ERROR_RISE:
-                track.outline = found.outline
                 track.still_frames += 1
                 if moved > STILL_MM * board.pixels_per_mm:
-                    self._track = _Track(found.outline, track.first_error, found.outline, [])
+                    self._track = self._begin(pyramid, found.outline, track.first_error)
                 return
         self._track = self._find(pyramid, board)
 
     def _find(self, pyramid: Pyramid, board: BoardImage) -> _Track | None:
-        aam = self._reader.aam
-        sighting = self._reader.locator.find(board, aam.shape)
-        if sighting and (found := fit(aam, pyramid, sighting.outline, aam.levels[-1:])).is_a_hand:
-            return _Track(found.outline, found.error, found.outline, [])
-        return None
+        sighting = self._reader.locator.find(board, self._reader.aam.shape)
+        return self._begin(pyramid, sighting.outline) if sighting else None
+
+    def _begin(
+        self, pyramid: Pyramid, start: Points, first_error: float = math.inf
+    ) -> _Track | None:
+        found = fit(self._reader.aam, pyramid, start, self._reader.aam.levels[1:])
+        return (
+            _Track(start, min(first_error, found.error), found.outline, [])
+            if found.is_a_hand
+            else None
+        )
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
         track = self._track

@@ -58,4 +58,6 @@ def test_a_gap_is_filled_only_from_two_visits_that_agree(matcher, millimetres):
         template = after_accept(matcher, template, visit)
         assert np.isnan(template.enrolled[gaps]).all()
     template = after_accept(matcher, template, millimetres(1, 3))
-    assert template.enrolled[gaps] == pytest.approx(millimetres(1)[gaps], abs=0.3)
+    assert template.enrolled[gaps] == pytest.approx(
+        (millimetres(1, 2) + millimetres(1, 3))[gaps] / 2
+    )

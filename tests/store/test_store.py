@@ -72,25 +72,24 @@ def test_one_damaged_template_does_not_hide_the_others(home, sql, millimetres):
 
 
 def test_a_new_scheme_strands_nobody(home, matcher, millimetres, monkeypatch):
-    """The next scheme redefines every bend, by far more than the threshold would bear."""
+    """The next scheme gives every bend a new meaning."""
     bends = [name for names in scheme.BENDS.values() for name in names]
     monkeypatch.setattr(scheme, "VERSION", scheme.VERSION + 1)
     monkeypatch.setitem(upgrades.REDEFINED, scheme.VERSION, set(bends))
-    shift = np.isin(scheme.NAMES, bends) * np.resize((1, -1), len(scheme.NAMES))
-    owner, stranger = millimetres(1, 1) + shift, millimetres(2) + shift
+    redefined = np.isin(scheme.NAMES, bends)
+    owner = np.where(redefined, -millimetres(1), millimetres(1, 1))
     assert not matcher.accepts(matcher.distance(millimetres(1), owner))
 
     template = template_of(home, "0042")
-    assert np.isnan(template.millimetres).sum() == len(bends)
+    assert np.isnan(template.millimetres).tolist() == redefined.tolist()
     assert matcher.accepts(matcher.distance(template.millimetres, owner))
-    assert not matcher.accepts(matcher.distance(template.millimetres, stranger))
+    assert not matcher.accepts(matcher.distance(template.millimetres, millimetres(2)))
     for _ in range(2):
-        home.people.adapt(
-            home.people.uuid_of("0042"), after_accept(matcher, template_of(home, "0042"), owner)
-        )
-    assert template_of(home, "0042").enrolled == pytest.approx(
-        np.where(shift, owner, millimetres(1))
-    )
+        template = after_accept(matcher, template_of(home, "0042"), owner)
+        home.people.adapt(home.people.uuid_of("0042"), template)
+    expected = np.where(redefined, matcher.probe([owner]), millimetres(1))
+    assert template_of(home, "0042").enrolled == pytest.approx(expected, nan_ok=True)
+    assert np.isnan(expected).sum() < 5
 
 
 def test_a_template_from_a_later_scheme_is_refused(home, monkeypatch):

@@ -46,7 +46,7 @@ def fit(
     mesh = meshes.vertices(start)
     scale = abs(similarity(aam.shape.mean, mesh * flip)[0])
     expected = (not rough) * decomposed(aam.shape, mesh * flip, len(aam.shape.modes))[0]
-    for level in levels or aam.levels[0 if rough else 1 :]:
+    for level in levels or aam.levels:
         image, pixel = pyramid.with_pixels_of(level.profiles.stride_mm * scale)
         mesh, error = _fit_level(
             image, mesh / pixel, flip, expected, aam.shape, level, meshes.TRIANGLES, iterations
