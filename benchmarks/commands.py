@@ -7,6 +7,17 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
+from appliance.files.models import read_matcher
+from appliance.files.toml import read_toml
+from appliance.hardware.clock import SystemClock
+from appliance.matching.template import Template
+from appliance.store.home import create_home, open_home
+from appliance.terminal.settings import Settings
+from appliance.vision.rig import Rig
+from appliance.vision.scheme import NAMES, TOP_VIEW
+
 HANDGATE = Path(sys.executable).with_name("handgate")
 
 
@@ -18,6 +29,7 @@ def main(photos: Path) -> None:
         for count, path in trials.items():
             rows = (f"{a},{b}\n" for a, b in product(images[:count], images[-count:]))
             path.write_text("template,probe\n" + "".join(rows))
+        report = ["--out", Path(scratch, "report.html")]
         commands = {
             "--help": ["--help"],
             "measure, 1 photo": ["measure", "--json", *rig, images[0]],
@@ -27,10 +39,29 @@ def main(photos: Path) -> None:
             "replay, 1 probe": ["replay", *rig, *images[:2]],
             "replay, 100 probes": ["replay", *rig, *images[:101]],
             "demo --headless": ["demo", "--headless"],
+            "evaluate, backs/": ["evaluate", photos / "backs", *report],
+            "evaluate, pegboard/, retraining": ["evaluate", board, *report],
         }
+        for people in (60, 5000):
+            home = ["--home", site(Path(scratch, str(people)), people, board / "rig.toml")]
+            commands[f"identify, 1 photo, {people} people"] = ["identify", *home, images[0]]
+            commands[f"refit, {people} people"] = ["refit", *home]
         seconds(commands["demo --headless"])  # compiles the kernels
         for title, arguments in commands.items():
             print(f"{title:<36} {seconds(arguments):6.2f} s", flush=True)
+
+
+def site(folder: Path, people: int, rig_file: Path) -> Path:
+    """A terminal with so many made-up hands enrolled."""
+    create_home(folder, Settings(timezone="UTC"), read_toml(rig_file, Rig))
+    weights, random = read_matcher().weights, np.random.default_rng(0)
+    hands = np.full((people, 5, len(NAMES)), np.nan)
+    hands[..., TOP_VIEW] = random.multivariate_normal(weights.mean, weights.covariance, (people, 1))
+    hands += random.normal(0, 0.05, hands.shape)
+    with open_home(folder) as home:
+        for number, placements in enumerate(hands):
+            home.people.enrol(str(number), Template.of(list(placements)), SystemClock().stamp())
+    return folder
 
 
 def seconds(arguments: list[str | Path]) -> float:

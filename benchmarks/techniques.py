@@ -81,7 +81,7 @@ Splits = Sequence[Sequence[Trial]]
 
 
 def contributions(splits: Splits, locator: Locator) -> None:
-    print("Without: equal error rate, false rejects at 0.1%; the same from one photograph")
+    print("Without: equal error rate, false rejects at 0.1%, margin")
     folds = reweighted(splits)
     for title, names in MEASUREMENTS.items():
         report(
@@ -117,8 +117,9 @@ def reweighted(splits: Splits) -> list[tuple[Weights, Gate, list[Sample]]]:
 
 
 def report(title: str, folds: Sequence[tuple[Matcher, list[Sample]]]) -> None:
-    figures = []
-    for size in (None, 1):
-        scores = scores_of(each for fold in folds for each in attempts(*fold, size))
-        figures += [f"{scores.equal_error_rate():6.2%}", f"{scores.false_rejects_at():6.1%}"]
-    print(f"  {title:<46}", *figures, flush=True)
+    scores = scores_of(each for fold in folds for each in attempts(*fold))
+    # The rates hang on a photograph or two. This uses every genuine attempt.
+    genuine = np.log(scores.genuine)
+    margin = (np.log(scores.threshold_for(0.01)) - genuine.mean()) / genuine.std()
+    rates = f"{scores.equal_error_rate():6.2%} {scores.false_rejects_at():6.1%}"
+    print(f"  {title:<46} {rates} {margin:5.2f}", flush=True)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from appliance.cli.common import say
+from appliance.cli.progress import bars
 from appliance.files.models import read_matcher
 from appliance.hardware.clock import SystemClock
 from appliance.lab import site
@@ -19,7 +20,8 @@ def refit(folder: Path, undo: bool) -> None:
             say("The bundled weights and threshold are in force.")
             return
         samples = site.site_samples(home.people.templates())
-        model = site.refit(samples, home.rig, read_matcher())
+        with bars() as progress:
+            model = site.refit(samples, home.rig, read_matcher(), progress)
         before = home.matchers.in_force().threshold
         home.matchers.replace(model, SystemClock().stamp())
     say(
@@ -34,7 +36,8 @@ def false_accepts(folder: Path) -> None:
         samples, matcher = site.site_samples(home.people.templates()), home.matchers.in_force()
         prior = read_matcher().weights if home.matchers.refitted() else None
         ids, hands = home.people.ids(), home.people.hands()
-    found = site.false_accepts(samples, matcher, prior)
+    with bars() as progress:
+        found = site.false_accepts(samples, matcher, prior, progress)
     report = {"weights": "site" if prior else "bundled", "threshold": round(matcher.threshold, 3)}
     gallery, tried = Gallery(matcher, hands), {each.person for each in samples} & hands.keys()
     alike = {

@@ -15,6 +15,7 @@ from appliance.lab.gate_training import (
     strangers,
     train_matcher,
 )
+from appliance.lab.progress import Progress
 from appliance.lab.protocol import Sample, by_person, folds_of, hands
 from appliance.matching.adaptation import CONFIDENT
 from appliance.matching.gallery import Gallery
@@ -51,10 +52,12 @@ def site_samples(templates: Iterable[tuple[str, Template]]) -> list[Sample]:
     ]
 
 
-def refit(samples: Sequence[Sample], rig: Rig, bundled: MatcherModel) -> MatcherModel:
+def refit(
+    samples: Sequence[Sample], rig: Rig, bundled: MatcherModel, progress: Progress
+) -> MatcherModel:
     distinct = _each_hand_once(samples, bundled.on(rig))
     _require(LEAST_PEOPLE, distinct, "a refit", "; the door is as it was")
-    model = train_matcher(distinct, rig, prior=bundled.weights)
+    model = train_matcher(distinct, rig, bundled.weights, progress)
     if model.fitted.tail < LEAST_TAIL:
         raise HandgateError(
             "a few hands are so alike that a threshold between them would lock people out;"
@@ -75,7 +78,7 @@ def _each_hand_once(samples: Sequence[Sample], matcher: Matcher) -> list[Sample]
 
 
 def false_accepts(
-    samples: Sequence[Sample], matcher: Matcher, prior: Weights | None
+    samples: Sequence[Sample], matcher: Matcher, prior: Weights | None, progress: Progress
 ) -> FalseAccepts:
     """Tries people under one another's IDs. Given its `prior`, a refit is redone without them."""
     _require(LEAST_TO_ESTIMATE, samples, "an estimate")
@@ -84,7 +87,9 @@ def false_accepts(
     as_they_are = [
         (matcher.weights, [each for each in samples if each.person in fold]) for fold in folds
     ]
-    groups = held_out(samples, prior) if prior else as_they_are
+    groups = (
+        held_out(samples, prior, progress) if prior else progress(as_they_are, "Trying strangers")
+    )
     distances = np.array(
         [matcher.gate.distance(each) for group in groups for each in strangers(*group)]
     )

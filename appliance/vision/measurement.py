@@ -80,10 +80,8 @@ def _webs(survey: Survey) -> Iterator[Span]:
         first, second = _lengths(view, digit.at(digit.depth_of(np.array(ends))[:, None] * (0, 1)))
         yield name, first - second, np.array(ends)
     roots = [survey.roots[finger] for finger in landmarks.FINGERS]
-    spans = np.array([*pairwise(roots), *((webs[0], web) for web in webs[1:])])
-    yield from zip(
-        (*scheme.ROOT_SPANS, *scheme.THUMB_SPANS), _lengths(view, spans), spans, strict=True
-    )
+    spans = np.array([*pairwise(roots)])
+    yield from zip(scheme.ROOT_SPANS, _lengths(view, spans), spans, strict=True)
 
 
 def _palm_side(survey: Survey) -> Iterator[Span]:

@@ -47,7 +47,6 @@ DISTANCES = {
 
 WEB_STEPS = ("middle_web_step", "ring_web_step")  # how much deeper its web on the thumb's side is
 ROOT_SPANS = ("index_to_middle", "middle_to_ring", "ring_to_little")
-THUMB_SPANS = ("thumb_web_to_index_web", "thumb_web_to_middle_web", "thumb_web_to_ring_web")
 PALM_STATIONS_MM = (12, 20, 28, 36, 44, 52)  # behind the webs
 PALM_SIDE = tuple(f"palm_side_{at}mm" for at in PALM_STATIONS_MM)
 DETAILS = (
@@ -55,7 +54,6 @@ DETAILS = (
     *(name for names in BENDS.values() for name in names),
     *WEB_STEPS,
     *ROOT_SPANS,
-    *THUMB_SPANS,
     *PALM_SIDE,
 )
 NAMES = (*AXES, *DISTANCES, *DETAILS)
