@@ -42,6 +42,7 @@ $(MENPOFIT)/installed: benchmarks/peers/menpofit.txt
 accuracy: setup
 	$(BIN)/python benchmarks/rendered.py
 	$(BIN)/python benchmarks/backs.py $(PHOTOS)
+	$(BIN)/python benchmarks/fitters.py $(PHOTOS)
 	$(BIN)/python benchmarks/accuracy.py $(PHOTOS)
 
 models: setup-training

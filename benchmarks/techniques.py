@@ -53,6 +53,7 @@ MEASUREMENTS = {
     "Fingertip shapes": named("_3mm", "_5mm"),
     "Webs and the palm's side": named("web", "_to_", "palm_side"),
     "Gross's distances": scheme.DISTANCES,
+    "Both of those": [*named("web", "_to_", "palm_side"), *scheme.DISTANCES],
 }
 METHODS: dict[str, Callable[[Weights, Gate], Matcher]] = {
     "Decorrelation": lambda weights, gate: Matcher(diagonal(weights), gate),

@@ -34,9 +34,8 @@ class Gate:
         difference, rarity, shared = comparison
         if shared < LEAST_SHARED:
             return math.inf
-        return float(
-            math.sqrt(difference / min(rarity + 1e-9, self.most_rarity)) ** shared**SHARE_POWER
-        )
+        scaled = math.sqrt(difference / min(rarity + 1e-9, self.most_rarity))
+        return math.pow(scaled, shared**SHARE_POWER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class Matcher:
     def distance(self, template: Floats, probe: Floats) -> float:
         thickness = weighted_euclidean((probe - template)[SIDE_VIEW], THICKNESS_LIMITS_MM)
         top_view = self.gate.distance(self.weights.compare(template, probe))
-        return math.hypot(top_view, thickness and thickness * self.threshold)
+        return math.hypot(top_view, thickness * self.threshold if thickness else 0)
 
     def agreeing(self, placements: Sequence[Floats]) -> list[int]:
         """Which to keep: the furthest goes until each agrees with half of the others."""

@@ -83,15 +83,7 @@ def fault(frame: Grey, survey: Survey, sighting: Sighting) -> Reason | None:
     tip_softness = np.median(np.concatenate([each.contour.softness[_end(each)] for each in digits]))
     if side_softness > MOST_SIDE_SOFTNESS or tip_softness > MOST_TIP_SOFTNESS:
         return Reason.BLURRED
-    disagreement = (
-        np.linalg.norm(tips - sighting.outline[landmarks.TIPS], axis=1)[1:].max() / per_mm
-    )
-    doubted = sighting.chances[landmarks.TIPS].min() < LEAST_TIP_CHANCE
-    if (
-        doubted
-        or disagreement > MOST_DISAGREEMENT_MM
-        or min(bulge(each, survey.finder, per_mm) for each in digits) < LEAST_BULGE
-    ):
+    if not _are_fingertips(tips, survey, sighting):
         return Reason.FINGERTIPS_HIDDEN
     if min(survey.sound[finger].mean() for finger in landmarks.FINGERS) < LEAST_SEEN:
         return Reason.TOO_FEW_MEASUREMENTS
@@ -109,6 +101,17 @@ def hints(survey: Survey) -> tuple[Hint, ...]:
         if reach - survey.rig.peg_diameter_mm / 2 > OFF_PEG_MM:
             return (*found, Hint.OFF_PEG)
     return tuple(found)
+
+
+def _are_fingertips(tips: Points, survey: Survey, sighting: Sighting) -> bool:
+    """The locator saw each, and near where the tracer did; and none is a cover's edge."""
+    per_mm = survey.rig.pixels_per_mm
+    apart = np.linalg.norm(tips - sighting.outline[landmarks.TIPS], axis=1)
+    return bool(
+        sighting.chances[landmarks.TIPS].min() > LEAST_TIP_CHANCE
+        and apart[1:].max() < MOST_DISAGREEMENT_MM * per_mm  # a thumb may hook
+        and all(bulge(each, survey.finder, per_mm) > LEAST_BULGE for each in survey.digits.values())
+    )
 
 
 def _end(digit: Digit) -> slice:
