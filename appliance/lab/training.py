@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import mode
 
+from appliance.errors import HandgateError
 from appliance.lab.aam_training import Example, train_aam
 from appliance.lab.examples import as_photographed, drawn
 from appliance.lab.gate_training import train_matcher
@@ -56,6 +58,12 @@ class Trainer:
         aam = train_aam([*own, *self._common_examples])
         photos = [photo for photo in self.visits if photo.person in people]
         readings = read_all(self.progress(photos, "Measuring"), aam, self.locator)
+        reasons = [each.reason for each in readings.values() if each.reason]
+        if 2 * len(reasons) > len(readings):
+            raise HandgateError(
+                f"{len(reasons)} of {len(readings)} photographs were not measured, most for"
+                f" '{mode(reasons)}'. Check the rig's scale, and the locator's --steps"
+            )
         return aam, train_matcher(samples_of(readings), self.visits[0].rig, progress=self.progress)
 
     def cross_validate(self, seed: int = 0) -> Iterator[Trial]:

@@ -5,13 +5,14 @@ contour is the likeliest smooth path through them all, so no crease, peg or glin
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from appliance.vision.arrays import Floats, Grey, Indices, Points
 from appliance.vision.edges import STEP_MM
 from appliance.vision.kernel import kernel
+from appliance.vision.landmarks import is_flipped
 from appliance.vision.polyline import arc_lengths, points_at, smoothed, subdivided
 from appliance.vision.profile import boundary_evidence, subsample_edge
 from appliance.vision.sampling import Pyramid, bilinear
@@ -23,7 +24,9 @@ FLOOR_SHARE = 0.2  # of a typical edge's step: less than this is as good as nois
 CONTRARY = 0.6  # what a step is worth if it goes the other way from most: a shadow's, a peg's
 QUIET = 0.5  # a profile with less than this share of the usual evidence has less say
 MOST_JUMP = 3  # steps, from one profile to the next
-SEAM_STEP, SEAM_REACH = 0.4, 5
+SEAM_REACH = 5  # steps from a boundary in which the dark line between two fingers is sought
+SEAM_STEP = 0.4  # of a typical edge's step: any more across that line, and ground lies beyond it
+NORMAL_BLUR, STRIP_BLUR = 2.0, 1.5  # profiles, along the outline
 
 
 class _Pass(NamedTuple):
@@ -52,20 +55,19 @@ class Tracer:
     contrast: float  # the ground's grey less the skin's, across a typical edge
 
     @classmethod
-    def of(cls, pyramid: Pyramid, pixels_per_mm: float, outline: Points, flipped: bool) -> "Tracer":
+    def of(cls, pyramid: Pyramid, pixels_per_mm: float, outline: Points) -> Self:
         image, pixel = pyramid.with_pixels_of(STEP_MM * pixels_per_mm)
-        step = STEP_MM * pixels_per_mm / pixel * (-1 if flipped else 1)
+        step = STEP_MM * pixels_per_mm / pixel * (-1 if is_flipped(outline) else 1)
         guide = _guide(subdivided(outline / pixel), 12 * abs(step))
         return cls(image, pixel, step, _contrast(_strip(image, guide, _steps(guide, step), 16)))
 
-    def trace(self, landmarks: Points) -> Contour:
-        points = subdivided(subdivided(landmarks / self.pixel))
+    def trace(self, stretch: Points) -> Contour:
+        points = subdivided(subdivided(stretch / self.pixel))
+        spacing = SPACING_MM / STEP_MM * abs(self.step)
         for stage in (ROUGH, FINE):
-            guide = smoothed(
-                _guide(points, SPACING_MM / STEP_MM * abs(self.step)), stage.guide_blur
-            )
-            steps = _steps(smoothed(guide, 2.0), self.step)
-            strip = smoothed(_strip(self.image, guide, steps, stage.search + MARGIN), 1.5)
+            guide = smoothed(_guide(points, spacing), stage.guide_blur)
+            steps = _steps(smoothed(guide, NORMAL_BLUR), self.step)
+            strip = smoothed(_strip(self.image, guide, steps, stage.search + MARGIN), STRIP_BLUR)
             boundaries = _likeliest_path(_evidence(strip, self.contrast), stage)
             points = guide + steps * (boundaries - strip.shape[1] / 2)[:, None]
         places, slopes, softness, seams = _refined(strip, boundaries, self.contrast)

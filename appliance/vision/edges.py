@@ -1,11 +1,11 @@
-"""Finds the hand's true edges near where the fit expects them, two to a profile."""
+"""Finds a pair of edges on one profile, near where they are expected."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.vision.arrays import Floats, Grey, Indices, Mask, Points
+from appliance.vision.arrays import Floats, Grey, Indices, Points
 from appliance.vision.kernel import kernel
 from appliance.vision.profile import most_likely_segments, subsample_edge
 from appliance.vision.sampling import Pyramid, bilinear
@@ -20,8 +20,6 @@ CURVED = 7  # parallel lines, a step apart, that can be averaged where the outli
 class Edges:
     points: Points  # profiles x 2 x 2, in pixels
     slopes: Floats  # profiles x 2: grey levels to a millimetre, unsigned
-    brighter_outside: Mask  # profiles x 2
-    softness: Floats  # profiles x 2: 0 for a sharp edge, towards 1 for a blurred one
 
 
 class EdgeFinder:
@@ -33,7 +31,7 @@ class EdgeFinder:
         self,
         expected: Points,
         outwards: Points,
-        ground_mm: Floats | float,
+        ground_mm: float,
         search_mm: float,
         lines: ArrayLike = CURVED,
     ) -> Edges:
@@ -42,19 +40,16 @@ class EdgeFinder:
         It takes in `ground_mm` of ground at each, and moves each by at most `search_mm`.
         It is the mean of parallel `lines`: the straighter the outline, the more it can have.
         """
-        ground = np.broadcast_to(np.rint(np.divide(ground_mm, STEP_MM)), expected.shape[:2])
         steps = outwards * self._step
-        moves, slopes, softness = _find(
+        moves, slopes = _find(
             self._image,
             np.ascontiguousarray(expected / self._pixel),
             np.ascontiguousarray(steps / self._pixel),
-            ground.astype(np.int64),
+            round(ground_mm / STEP_MM),
             np.full(len(expected), lines),
             round(search_mm / STEP_MM),
         )
-        return Edges(
-            expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM, slopes > 0, softness
-        )
+        return Edges(expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM)
 
 
 @kernel
@@ -71,24 +66,20 @@ def read_line(image: Grey, start: Points, step: Points, count: int, lines: int) 
 
 @kernel
 def _find(
-    image: Grey, expected: Points, steps: Points, ground: Indices, lines: Indices, search: int
+    image: Grey, expected: Points, steps: Points, ground: int, lines: Indices, search: int
 ) -> Floats:
-    """Three tables: each edge's move outwards in steps, its slope outwards and its softness."""
-    found = np.empty((3, len(expected), 2))
+    """Two tables: each edge's move outwards in steps, and its slope."""
+    found = np.empty((2, len(expected), 2))
     for axis in range(len(expected)):
         innermost = expected[axis] - (SKIN - 0.5) * steps[axis]
-        entering = read_line(
-            image, innermost[0], steps[axis, 0], SKIN + ground[axis, 0], lines[axis]
-        )
-        leaving = read_line(
-            image, innermost[1], steps[axis, 1], SKIN + ground[axis, 1], lines[axis]
-        )
+        entering = read_line(image, innermost[0], steps[axis, 0], SKIN + ground, lines[axis])
+        leaving = read_line(image, innermost[1], steps[axis, 1], SKIN + ground, lines[axis])
         profile = np.concatenate((entering[::-1], leaving))
-        start, end = ground[axis, 0], len(entering) + SKIN
+        start, end = ground, len(entering) + SKIN
         boundaries = most_likely_segments(
             profile, (start - search, start + search), (end - search, end + search)
         )
         for side, (outwards, boundary) in enumerate(((-1, start), (1, end))):
-            place, slope, softness = subsample_edge(profile, boundaries[side], RAMP)
-            found[:, axis, side] = outwards * (place - boundary + 0.5), outwards * slope, softness
+            place, slope, _ = subsample_edge(profile, boundaries[side], RAMP)
+            found[:, axis, side] = outwards * (place - boundary + 0.5), slope
     return found

@@ -17,7 +17,6 @@ TIPS = list(TIP.values())
 VALLEYS = [11, 22, 32, 42]
 WRIST = [0, 55]
 PALM_SIDE = slice(52, 56)  # the little finger's
-TIPS_AND_VALLEYS = sorted(TIPS + VALLEYS)
 
 
 def rungs(outline: Points, digit: str) -> Points:

@@ -71,7 +71,7 @@ class Survey:
     @classmethod
     def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
         per_mm = rig.pixels_per_mm
-        tracer = Tracer.of(pyramid, per_mm, outline, landmarks.is_flipped(outline))
+        tracer = Tracer.of(pyramid, per_mm, outline)
         contours = {name: tracer.trace(outline[stretch]) for name, stretch in STRETCHES.items()}
         slopes = np.abs(np.concatenate([each.slopes for each in contours.values()]))
         scrutiny = Scrutiny(rig, rig.board_box(pyramid.image.shape), float(np.median(slopes)))

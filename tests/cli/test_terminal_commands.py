@@ -32,6 +32,19 @@ def test_people_enrolled_in_one_run_are_known_in_the_next(handgate, home):
     assert events[0]["time"].endswith("+05:30")
 
 
+def test_a_hand_is_identified_until_it_is_enrolled_twice(handgate, home):
+    config = home / "config.toml"
+    config.write_text(config.read_text().replace("identify = false", "identify = true"))
+    script = "enrol 1 5\nidentify 5 6\nenrol 2 5\nidentify 5\n"
+    lines = [
+        *map(json.loads, handgate("simulate", "--home", home, input=script).stdout.splitlines())
+    ]
+    assert [line.get("unlocked") for line in lines] == [None, True, False, None, False]
+    assert ["warning" in line for line in lines] == [False, False, False, True, False]
+    events = [*map(json.loads, handgate("events", "--home", home).stdout.splitlines())]
+    assert (events[1]["id"], events[3]["id"], events[3]["resembles"]) == ("1", "2", "1")
+
+
 def test_init_never_overwrites_a_terminal(handgate, home):
     key = (home / "master.key").read_bytes()
     result = handgate("init", "--timezone", "UTC", "--home", home)

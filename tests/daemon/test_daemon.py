@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 from itertools import count
 
+import numpy as np
 import pytest
 
 from appliance.errors import HandgateError
@@ -40,6 +41,18 @@ def bench(enrolled):
 
 def last_record(home):
     return list(home.journal.entries())[-1].record
+
+
+def test_an_accept_is_learnt_from_and_a_reject_is_not(bench):
+    def template():
+        return bench.home.people.template_of(bench.home.people.uuid_of("42"))
+
+    before = template()
+    assert bench.visit("42", RenderedHand(person=4)).decision == "reject"
+    np.testing.assert_equal(vars(template()), vars(before))
+    assert bench.visit("42", OWNER).unlocked
+    assert 0 < np.nanmedian(np.abs(template().millimetres - before.millimetres)) < 0.05
+    assert len(template().placements) == 5
 
 
 def begin_visit(bench, until):

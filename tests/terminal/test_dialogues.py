@@ -96,7 +96,7 @@ def test_another_hand_does_not(script):
 
 
 def test_verification_uses_the_mean_of_both_snapshots(script, millimetres):
-    own, error = millimetres(OWNER), (millimetres(STRANGER) - millimetres(OWNER)) / 2
+    own, error = millimetres(OWNER), (millimetres(STRANGER) - millimetres(OWNER)) / 4
     done = script().keys("42#").send(Measured((Reading(own + error), Reading(own - error))))
     alone = script().keys("42#").send(Measured((Reading(own + error),)))
     both, one = (each.all(Record)[0].details["distance"] for each in (done, alone))
