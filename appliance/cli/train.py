@@ -13,7 +13,7 @@ from appliance.cli.common import say
 from appliance.cli.progress import bars
 from appliance.errors import HandgateError
 from appliance.files.models import BUNDLED, LOCATOR, write_models
-from appliance.files.photos import read_photo, write_picture
+from appliance.files.photos import write_picture
 from appliance.lab.gate_training import LEAST_PEOPLE
 from appliance.lab.locator_lessons import lessons
 from appliance.lab.photo_sets import (
@@ -53,7 +53,7 @@ def run(
     write_models(out, network, aam, model, (photo.path for photo in labelled + visits))
     if overlays:
         for photo in trainer.model_labelled:
-            picture = draw_reading(read_photo(photo.path), Reading(outline=photo.outline))
+            picture = draw_reading(photo.read(), Reading(outline=photo.outline))
             write_picture(overlays / f"{photo.path.stem}.label.png", picture)
     say(
         f"Wrote {out}. Thresholds: {model.fitted.threshold:.3f} on this rig,"

@@ -18,6 +18,8 @@ from appliance.vision.arrays import Indices
 
 RESAMPLES = 300
 CONFIDENCE = 0.95
+PLACE_AGAIN, RANK_ONE = "Place again", "Rank-1"
+FALSE_ACCEPTS, FALSE_REJECTS = "False accepts at the threshold", "False rejects at the threshold"
 
 
 class Estimate(NamedTuple):
@@ -71,19 +73,19 @@ class Accuracy:
 
     @property
     def place_again(self) -> float:
-        return float(np.concatenate([*self.refused.values()]).mean())
+        return self.estimates[PLACE_AGAIN].value
 
     @property
     def rank_one(self) -> float:
-        return float(np.mean(self.ranks == 1))
+        return self.estimates[RANK_ONE].value
 
     @property
     def false_accepts(self) -> float:
-        return float(np.mean([each.accepted for each in self.impostor]))
+        return self.estimates[FALSE_ACCEPTS].value
 
     @property
     def false_rejects(self) -> float:
-        return float(np.mean([not each.accepted for each in self.genuine]))
+        return self.estimates[FALSE_REJECTS].value
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
@@ -127,12 +129,12 @@ class Accuracy:
             Estimate.of(*each) for each in columns
         )
         return {
-            "Place again": refused,
+            PLACE_AGAIN: refused,
             "Equal error rate": equal,
             "False rejects at 0.1% false accepts": benchmark,
-            "Rank-1": outranked.complement(),
-            "False accepts at the threshold": accepts,
-            "False rejects at the threshold": rejects,
+            RANK_ONE: outranked.complement(),
+            FALSE_ACCEPTS: accepts,
+            FALSE_REJECTS: rejects,
         }
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from appliance.files.photos import read_photo
 from appliance.lab.aam_training import Example
 from appliance.lab.drawing.scenes import draw_scene
 from appliance.lab.photo_sets import Photo
@@ -15,7 +14,7 @@ DRAWN_WIDTH = 560  # pixels
 
 def as_photographed(photos: Iterable[Photo]) -> list[Example]:
     return [
-        Example(Pyramid(read_photo(photo.path)), photo.outline, photo.rig.pixels_per_mm)
+        Example(Pyramid(photo.read()), photo.outline, photo.rig.pixels_per_mm)
         for photo in photos
         if photo.outline is not None
     ]

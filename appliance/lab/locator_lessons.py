@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from appliance.files.photos import read_photo
 from appliance.lab.drawing.scenes import Scene, draw_scene
 from appliance.lab.photo_sets import Photo
 from appliance.vision import landmarks
@@ -37,7 +36,7 @@ def lessons(photos: Sequence[Photo], random: Generator) -> Iterator[tuple[Single
 
 def _shrunk(photo: Photo) -> Scene:
     assert photo.outline is not None
-    greys = read_photo(photo.path)
+    greys = photo.read()
     scale = WIDTH / max(greys.shape)
     small = cv2.resize(greys, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return Scene(

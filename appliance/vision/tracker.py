@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.vision import placement
-from appliance.vision.aam.fitter import fit
+from appliance.vision.aam.fitter import Fit, fit
 from appliance.vision.arrays import Grey, Points
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
@@ -18,7 +18,7 @@ from appliance.vision.sampling import Pyramid
 SNAPSHOTS = 2
 STILL_MM = 0.6  # the landmarks' mean distance from where they came to rest
 STILL_FRAMES = 3
-ERROR_RISE = 0.08  # over the error at the start: the fit has slipped
+ERROR_RISE = 0.08  # over the least so far: the fit has slipped
 PATIENCE_SECONDS = 3.0
 
 
@@ -44,7 +44,7 @@ class _Track:
     """A hand being followed, in the preview's pixels."""
 
     start: Points  # of every fit until the hand moves: one chained to the last would creep
-    first_error: float
+    least_error: float
     rest: Points  # where the first of them ended
     snapshots: list[Reading]
     still_frames: int = 1
@@ -86,12 +86,12 @@ class Tracker:
 
     def _follow(self, pyramid: Pyramid, board: BoardImage) -> None:
         if track := self._track:
-            found = fit(self._reader.aam, pyramid, track.start, self._reader.aam.levels[1:])
+            found = self._fit(pyramid, track.start)
             moved = np.linalg.norm(found.outline - track.rest, axis=1).mean() / board.pixel
-            if found.is_a_hand and found.error < track.first_error + ERROR_RISE:
+            if found.is_a_hand and found.error < track.least_error + ERROR_RISE:
                 track.still_frames += 1
                 if moved > STILL_MM * board.pixels_per_mm:
-                    self._track = self._begin(pyramid, found.outline, track.first_error)
+                    self._track = self._begin(pyramid, found.outline, track.least_error)
                 return
         self._track = self._find(pyramid, board)
 
@@ -100,14 +100,15 @@ class Tracker:
         return self._begin(pyramid, sighting.outline) if sighting else None
 
     def _begin(
-        self, pyramid: Pyramid, start: Points, first_error: float = math.inf
+        self, pyramid: Pyramid, start: Points, least_error: float = math.inf
     ) -> _Track | None:
-        found = fit(self._reader.aam, pyramid, start, self._reader.aam.levels[1:])
-        return (
-            _Track(start, min(first_error, found.error), found.outline, [])
-            if found.is_a_hand
-            else None
-        )
+        found = self._fit(pyramid, start)
+        if not found.is_a_hand:
+            return None
+        return _Track(start, min(least_error, found.error), found.outline, [])
+
+    def _fit(self, pyramid: Pyramid, start: Points) -> Fit:
+        return fit(self._reader.aam, pyramid, start, self._reader.aam.levels[1:])
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
         track = self._track

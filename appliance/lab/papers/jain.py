@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.files.photos import read_photo
 from appliance.lab.photo_sets import Photo
 from appliance.lab.protocol import Sample, folds_of, hands, return_visits
 from appliance.lab.scores import Scores
@@ -77,7 +76,7 @@ def on_fixed_axes(readings: dict[Photo, Reading], photos: Iterable[Photo]) -> li
     axes = {name: np.median(ends, axis=0) for name, ends in taken.items() if ends}
     samples = []
     for photo in photos:
-        frame = read_photo(photo.path)
+        frame = photo.read()
         lengths = [_along(frame, photo.rig, name, ends) for name, ends in axes.items()]
         samples.append(Sample(photo.person, photo.sitting, np.array(lengths)))
     return samples

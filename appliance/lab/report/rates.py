@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import numpy as np
 
-from appliance.files.photos import read_photo
 from appliance.lab.accuracy import Accuracy, Estimate
 from appliance.lab.attempts import MOST_RIVALS, Attempt
 from appliance.lab.evaluation import Evaluation
@@ -133,5 +132,5 @@ def _refusals(evaluation: Evaluation) -> Section:
 
 
 def _drawn(evaluation: Evaluation, photo: Photo, remark: str) -> Picture:
-    picture = draw_reading(read_photo(photo.path), evaluation.readings[photo])
+    picture = draw_reading(photo.read(), evaluation.readings[photo])
     return Picture.of_photo(f"{photo.path.name} ({photo.person}): {remark}", picture)
