@@ -1,13 +1,17 @@
 """A hand, with an ID or without, then an answer."""
 
 import math
+from collections.abc import Callable
 
 from appliance.matching.adaptation import after_accept, bounded_distance
+from appliance.matching.gallery import Gallery, Identification
+from appliance.matching.matcher import Matcher
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context, Flow
 from appliance.terminal.messages import Adapt, Details, Outcome, Record, Show, Unlock
 from appliance.terminal.prompts import Prompt
 from appliance.terminal.steps import Placement, read_id, take_placement
+from appliance.vision.arrays import Floats
 
 
 def visit(context: Context, first_digit: str) -> Flow[Show | None]:
@@ -36,17 +40,25 @@ def identification(context: Context) -> Flow[Show]:
     placement = yield from take_placement(context, None)
     if isinstance(placement, str):
         return Show(Prompt.GAVE_UP, placement)
-    person, distance, threshold = context.gallery().identify(placement.millimetres)
-    details = grounds(distance, threshold) | {"by": "hand alone"}
-    matcher, template = context.matcher(), context.template_of(person) if person else None
-    if (
-        person
-        and template
-        and matcher.accepts(bounded_distance(matcher, template, placement.millimetres))
-    ):
-        return (yield from _accept(context, person, template, placement, details))
+    found = whose_hand(
+        context.matcher(), context.gallery(), context.template_of, placement.millimetres
+    )
+    details = grounds(found.distance, found.threshold) | {"by": "hand alone"}
+    if found.person and (template := context.template_of(found.person)):
+        return (yield from _accept(context, found.person, template, placement, details))
     yield Record(Outcome.REJECTED, None, details)
     return Show(Prompt.REJECTED, "Try again with your ID")
+
+
+def whose_hand(
+    matcher: Matcher, gallery: Gallery, template_of: Callable[[str], Template | None], probe: Floats
+) -> Identification:
+    """The gallery's answer, if this hand would also be let in under that person's ID."""
+    found = gallery.identify(probe)
+    template = template_of(found.person) if found.person else None
+    if template and matcher.accepts(bounded_distance(matcher, template, probe)):
+        return found
+    return found._replace(person=None)
 
 
 def grounds(distance: float, threshold: float) -> Details:

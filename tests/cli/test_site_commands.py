@@ -108,6 +108,21 @@ def test_a_refit_holds_for_newcomers_and_can_be_undone(
     assert handgate("events", "--home", folder).stdout.count('"refitted"') == 2
 
 
+def test_identify_does_not_follow_a_template_beyond_its_enrolment(
+    handgate, pegboard, pegboard_reader, tmp_path
+):
+    create_home(tmp_path, Settings(timezone="UTC"), read_toml(pegboard / "rig.toml", Rig))
+    now, enrolled = (
+        pegboard_reader.read(read_photo(pegboard / f"p{n}_01.jpg")).millimetres
+        for n in ("21", "01")
+    )
+    with open_home(tmp_path) as home:
+        home.people.enrol("1", Template(now, enrolled), SystemClock().stamp())
+    line = json.loads(handgate("identify", "--home", tmp_path, pegboard / "p21_02.jpg").stdout)
+    assert line["distance"] < line["threshold"]
+    assert (line["decision"], line["id"]) == ("reject", None)
+
+
 def test_identify_names_a_hand_or_says_why_not(handgate, pegboard, pegboard_reader, tmp_path):
     create_home(tmp_path, Settings(timezone="UTC"), read_toml(pegboard / "rig.toml", Rig))
     with open_home(tmp_path) as home:
