@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from appliance.errors import HandgateError, PersonError
+from appliance.geometry.sight import Sight
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.vision_worker import VisionWorker
 from appliance.matching.gallery import Gallery
@@ -32,7 +33,6 @@ from appliance.terminal.messages import (
     Watch,
 )
 from appliance.terminal.outputs import Output, Outputs
-from appliance.vision.tracker import Sight
 
 TICK_SECONDS = 0.02
 

@@ -15,13 +15,13 @@ import cv2
 import numpy as np
 
 from appliance.files.photos import read_photo
+from appliance.geometry.arrays import Points
 from appliance.lab.aam_training import train_aam
 from appliance.lab.examples import as_photographed
 from appliance.lab.photo_sets import Photo, read_photo_set
 from appliance.lab.shape_training import procrustes
 from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.shapes import aligned
-from appliance.vision.arrays import Points
 from appliance.vision.sampling import Pyramid
 
 REPEATS = 5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from techniques import contributions
 
-from appliance.files.models import read_locator
+from appliance.files.vision_models import read_locator
 from appliance.lab import alterations
 from appliance.lab.accuracy import Accuracy
 from appliance.lab.attempts import identifications

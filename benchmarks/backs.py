@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.files.models import read_matcher, read_reader
+from appliance.files.models import read_matcher
 from appliance.files.photos import read_photo
 from appliance.files.tables import read_table
 from appliance.files.toml import read_toml
-from appliance.vision import landmarks, scheme
-from appliance.vision.reading import Reading
-from appliance.vision.rig import Rig
+from appliance.files.vision_models import read_reader
+from appliance.geometry import landmarks, scheme
+from appliance.geometry.reading import Reading
+from appliance.geometry.rig import Rig
 
 WITHIN_MM = 15
 FINGER_AXES = [scheme.INDEX[name] for name in scheme.AXES[:12]]

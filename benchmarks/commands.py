@@ -11,12 +11,12 @@ import numpy as np
 
 from appliance.files.models import read_matcher
 from appliance.files.toml import read_toml
+from appliance.geometry.rig import Rig
+from appliance.geometry.scheme import NAMES, TOP_VIEW
 from appliance.hardware.clock import SystemClock
 from appliance.matching.template import Template
 from appliance.store.home import create_home, open_home
 from appliance.terminal.settings import Settings
-from appliance.vision.rig import Rig
-from appliance.vision.scheme import NAMES, TOP_VIEW
 
 HANDGATE = Path(sys.executable).with_name("handgate")
 

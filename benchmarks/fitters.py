@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.files.models import read_locator
+from appliance.files.vision_models import read_locator
 from appliance.lab.aam_training import Example, train_aam
 from appliance.lab.examples import as_photographed, drawn
 from appliance.lab.photo_sets import read_labelled_set, read_photo_set

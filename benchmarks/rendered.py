@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from appliance.files.models import read_reader
+from appliance.files.vision_models import read_reader
+from appliance.geometry import scheme
 from appliance.simulator import truth
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import Conditions, photograph
-from appliance.vision import scheme
 
 PEOPLE = range(400, 430)  # no setting was chosen on these
 GROUPS = {

@@ -6,15 +6,15 @@ from unittest.mock import patch
 
 import numpy as np
 
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats
 from appliance.lab.attempts import attempts, scores_of
 from appliance.lab.protocol import Sample, without
 from appliance.lab.training import Trial, read_all
 from appliance.lab.weight_training import train_weights
 from appliance.matching.matcher import Gate, Matcher
 from appliance.matching.weights import Comparison, Weights
-from appliance.vision import scheme
 from appliance.vision.aam.fitter import fit
-from appliance.vision.arrays import Floats
 from appliance.vision.contour import _likeliest_path
 from appliance.vision.locator import Locator
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import cv2
 
-from appliance.files.models import read_reader
 from appliance.files.photos import write_picture
+from appliance.files.vision_models import read_reader
+from appliance.geometry import scheme
+from appliance.geometry.reading import Reading
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import Conditions, photograph
-from appliance.vision import scheme
 from appliance.vision.overlay import draw_reading
-from appliance.vision.reading import Reading
 
 CROP = (slice(40, 1120), slice(620, 1620))
 PICTURES = {"axes.png": scheme.AXES, "distances.png": tuple(scheme.DISTANCES)}

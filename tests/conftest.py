@@ -9,15 +9,16 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from appliance.files.models import read_aam, read_locator, read_matcher
+from appliance.files.models import read_matcher
 from appliance.files.toml import read_toml
+from appliance.files.vision_models import read_aam, read_locator
+from appliance.geometry import scheme
+from appliance.geometry.rig import Rig
+from appliance.geometry.scheme import SIDE_VIEW, TOP_VIEW
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import Conditions, photograph
-from appliance.vision import scheme
 from appliance.vision.reader import HandReader
-from appliance.vision.rig import Rig
-from appliance.vision.scheme import SIDE_VIEW, TOP_VIEW
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

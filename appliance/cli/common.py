@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 from appliance.errors import HandgateError
-from appliance.files.models import read_reader
 from appliance.files.photos import read_frame
 from appliance.files.toml import read_toml
-from appliance.vision.arrays import Floats
+from appliance.files.vision_models import read_reader
+from appliance.geometry.arrays import Floats
+from appliance.geometry.rig import Rig
 from appliance.vision.reader import HandReader
-from appliance.vision.rig import Rig
 
 MOST_ENROLMENT_PHOTOS = 100
 

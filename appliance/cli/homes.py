@@ -9,10 +9,10 @@ from pydantic import ValidationError
 from appliance.cli.common import say
 from appliance.errors import HandgateError
 from appliance.files.toml import describe, read_toml
+from appliance.geometry.rig import Rig
 from appliance.simulator.reference import reference_rig
 from appliance.store.home import create_home, open_home
 from appliance.terminal.settings import Settings
-from appliance.vision.rig import Rig
 
 
 def init(folder: Path, timezone: str, rig_file: Path | None) -> None:

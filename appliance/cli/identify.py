@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from appliance.errors import HandgateError
-from appliance.files.models import read_reader
 from appliance.files.photos import read_frame
+from appliance.files.vision_models import read_reader
 from appliance.matching.gallery import Gallery
 from appliance.store.home import open_home
 from appliance.terminal.messages import Details

@@ -10,10 +10,10 @@ from typing import Any
 from appliance.cli.common import reader_for
 from appliance.errors import HandgateError
 from appliance.files.photos import read_frame, write_picture
-from appliance.vision import landmarks, scheme
+from appliance.geometry import landmarks, scheme
+from appliance.geometry.reading import Reading
+from appliance.geometry.rig import Rig
 from appliance.vision.overlay import draw_reading
-from appliance.vision.reading import Reading
-from appliance.vision.rig import Rig
 
 
 def run(rig_file: Path, images: Sequence[str], as_json: bool, draw: Path | None) -> None:

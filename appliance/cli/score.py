@@ -8,8 +8,8 @@ from pathlib import Path
 from appliance.cli.common import measure_or_explain, reader_for, say, split_paths
 from appliance.files.models import read_matcher
 from appliance.files.tables import as_text_cell, read_table
+from appliance.geometry.arrays import Floats
 from appliance.matching.template import Template
-from appliance.vision.arrays import Floats
 
 RESULTS = ("distance", "decision")
 

@@ -12,13 +12,13 @@ from queue import SimpleQueue
 from appliance.cli.common import say
 from appliance.errors import HandgateError
 from appliance.files.photos import read_frame
+from appliance.geometry.rig import Rig
 from appliance.simulator.bench import Bench, simulated
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.stage import RenderedHand, Subject
 from appliance.store.home import open_home
 from appliance.terminal.prompts import Prompt
 from appliance.terminal.steps import MAX_ID_DIGITS
-from appliance.vision.rig import Rig
 
 USAGE = """\
 Type `enrol ID HAND...`, `visit ID HAND...` or `identify HAND...`, and end with Ctrl-D.

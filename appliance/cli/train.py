@@ -12,8 +12,10 @@ import numpy as np
 from appliance.cli.common import say
 from appliance.cli.progress import bars
 from appliance.errors import HandgateError
-from appliance.files.models import BUNDLED, LOCATOR, write_models
+from appliance.files.models import BUNDLED, LOCATOR
 from appliance.files.photos import write_picture
+from appliance.files.vision_models import write_models
+from appliance.geometry.reading import Reading
 from appliance.lab.gate_training import LEAST_PEOPLE
 from appliance.lab.locator_lessons import lessons
 from appliance.lab.photo_sets import (
@@ -28,7 +30,6 @@ from appliance.lab.training import Trainer
 from appliance.lab.weight_training import check_returning
 from appliance.vision.locator import Locator
 from appliance.vision.overlay import draw_reading
-from appliance.vision.reading import Reading
 
 
 def run(

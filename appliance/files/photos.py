@@ -9,8 +9,8 @@ from PIL import Image, UnidentifiedImageError
 
 from appliance.errors import HandgateError
 from appliance.files.text import read_bytes
-from appliance.vision.arrays import Grey
-from appliance.vision.rig import Rig
+from appliance.geometry.arrays import Grey
+from appliance.geometry.rig import Rig
 
 MAX_BYTES = 64 << 20
 MAX_PIXELS = 50_000_000

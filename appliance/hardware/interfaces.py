@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from appliance.geometry.sight import Frame
 from appliance.terminal.outputs import Output
 from appliance.terminal.stamp import Stamp
-from appliance.vision.tracker import Frame
 
 
 class Camera(Protocol):
+    frame_seconds: float  # from one exposure to the next
+
     def capture(self, after: float) -> Frame:
         """The next frame whose exposure began after this monotonic time. It may block."""
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points, Singles
+from appliance.geometry.polyline import quarter_turn, unit
 from appliance.lab.shape_training import principal_components, train_shape_model
-from appliance.vision import landmarks
 from appliance.vision.aam import mesh as meshes
 from appliance.vision.aam.appearance import CHANNELS, appearance
 from appliance.vision.aam.fitter import fit
@@ -19,8 +21,6 @@ from appliance.vision.aam.model import (
     Simultaneous,
 )
 from appliance.vision.aam.shapes import motions, similarity
-from appliance.vision.arrays import Floats, Points, Singles
-from appliance.vision.polyline import quarter_turn, unit
 from appliance.vision.sampling import Pyramid
 
 

@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from appliance.errors import HandgateError
+from appliance.geometry.arrays import Indices
 from appliance.lab.attempts import Attempt, attempts, ranks, scores_of
 from appliance.lab.progress import Progress, unseen
 from appliance.lab.scores import Scores
 from appliance.lab.training import Trial
 from appliance.matching.matcher import Matcher
-from appliance.vision.arrays import Indices
 
 RESAMPLES = 300
 CONFIDENCE = 0.95

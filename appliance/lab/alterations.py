@@ -6,11 +6,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.landmarks import FINGERS
 from appliance.lab.drawing.canvas import oval
 from appliance.lab.protocol import hands, return_visits, screened
 from appliance.lab.training import Trial
-from appliance.vision.arrays import Grey, Points
-from appliance.vision.landmarks import FINGERS
 from appliance.vision.locator import Locator
 from appliance.vision.reader import HandReader
 from appliance.vision.sampling import Pyramid

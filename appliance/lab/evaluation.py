@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from appliance.errors import HandgateError
-from appliance.files.models import read_aam, read_locator, read_matcher, was_trained_on
+from appliance.files.models import read_matcher
+from appliance.files.vision_models import read_aam, read_locator, was_trained_on
+from appliance.geometry.reading import Reading
 from appliance.lab.accuracy import Accuracy
 from appliance.lab.labelling import label
 from appliance.lab.photo_sets import Photo, read_labelled_set
@@ -17,7 +19,6 @@ from appliance.lab.training import Trainer, Trial, read_all
 from appliance.lab.weight_training import LEAST_RETURNING_PEOPLE
 from appliance.vision.aam.model import Aam
 from appliance.vision.locator import Locator
-from appliance.vision.reading import Reading
 
 MOST_EXPERIMENT_PHOTOS = 600  # the papers' experiments compare everything with everything
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.errors import HandgateError
+from appliance.geometry.arrays import Floats
+from appliance.geometry.rig import Rig
+from appliance.geometry.scheme import NAMES
 from appliance.lab.progress import Progress, unseen
 from appliance.lab.protocol import Sample, by_person, folds_of, hands, screened, without
 from appliance.lab.weight_training import train_weights
 from appliance.matching.matcher import Gate, MatcherModel
 from appliance.matching.template import mean_of
 from appliance.matching.weights import Comparison, Weights
-from appliance.vision.arrays import Floats
-from appliance.vision.rig import Rig
-from appliance.vision.scheme import NAMES
 
 # Of false accepts. Strangers who pass come in look-alike pairs, so 0.1% needs a margin.
 FITTED_TARGET, CAUTIOUS_TARGET = 0.0007, 0.0004

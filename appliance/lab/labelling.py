@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Points
 from appliance.lab.photo_sets import Photo
-from appliance.vision import landmarks
 from appliance.vision.aam.model import Aam
-from appliance.vision.arrays import Points
 from appliance.vision.locator import Locator
 from appliance.vision.polyline import nearest_on
 from appliance.vision.reader import HandReader

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points, Singles
 from appliance.lab.drawing.scenes import Scene, draw_scene
 from appliance.lab.photo_sets import Photo
-from appliance.vision import landmarks
-from appliance.vision.arrays import Floats, Points, Singles
 from appliance.vision.sampling import Pyramid
 from appliance.vision.window import Window
 

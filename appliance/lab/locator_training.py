@@ -9,8 +9,8 @@ import torch
 from ai_edge_quantizer import quantizer, recipe
 from torch import Tensor, nn
 
-from appliance.vision import landmarks
-from appliance.vision.arrays import Points, Singles
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Points, Singles
 from appliance.vision.window import CELL, CELLS, SIDE
 
 WIDTHS = (32, 48, 64, 96)  # channels, at a quarter of the window's size and each halving of that

@@ -11,9 +11,9 @@ from appliance.errors import HandgateError
 from appliance.files.photos import read_frame
 from appliance.files.tables import read_table
 from appliance.files.toml import read_toml
-from appliance.vision import landmarks
-from appliance.vision.arrays import Grey, Points
-from appliance.vision.rig import Rig
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.rig import Rig
 
 MOST_PHOTOS = 5000
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.geometry.arrays import Floats
+from appliance.geometry.reading import Reading
+from appliance.geometry.scheme import NAMES
 from appliance.lab.photo_sets import Photo
 from appliance.matching.weights import Weights
-from appliance.vision.arrays import Floats
-from appliance.vision.reading import Reading
-from appliance.vision.scheme import NAMES
 
 FOLDS = 4
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.vision.arrays import Floats
+from appliance.geometry.arrays import Floats
 
 BENCHMARK_RATE = 0.001  # of false accepts: where methods are usually compared
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from appliance.vision import landmarks
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points
 from appliance.vision.aam import mesh as meshes
 from appliance.vision.aam.model import ShapeModel
 from appliance.vision.aam.shapes import aligned, similarity, transformed, untransformed
-from appliance.vision.arrays import Floats, Points
 
 POSES_PER_OUTLINE = 8
 SPLAY_DEGREES = (10, 5, 3, 5, 7)  # thumb first

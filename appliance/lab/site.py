@@ -7,6 +7,8 @@ from itertools import islice
 import numpy as np
 
 from appliance.errors import HandgateError
+from appliance.geometry.arrays import Floats
+from appliance.geometry.rig import Rig
 from appliance.lab.gate_training import (
     LEAST_PEOPLE,
     MOST_STRANGERS,
@@ -22,8 +24,6 @@ from appliance.matching.gallery import Gallery
 from appliance.matching.matcher import Matcher, MatcherModel
 from appliance.matching.template import Template
 from appliance.matching.weights import Weights
-from appliance.vision.arrays import Floats
-from appliance.vision.rig import Rig
 
 LEAST_TO_ESTIMATE = 12  # people
 LEAST_COVERAGE = 0.75  # gaps draw strangers apart, so a threshold set on them is loose for others

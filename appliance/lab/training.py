@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import mode
 
 from appliance.errors import HandgateError
+from appliance.geometry.reading import Reading
 from appliance.lab.aam_training import Example, train_aam
 from appliance.lab.examples import as_photographed, drawn
 from appliance.lab.gate_training import train_matcher
@@ -18,7 +19,6 @@ from appliance.matching.matcher import Matcher, MatcherModel
 from appliance.vision.aam.model import Aam
 from appliance.vision.locator import Locator
 from appliance.vision.reader import HandReader
-from appliance.vision.reading import Reading
 
 LABELLED_WEIGHT = 3  # they are few, and the only real hands with a hard shadow
 DRAWN_HANDS = 400

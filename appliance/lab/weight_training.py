@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from appliance.errors import HandgateError
+from appliance.geometry.arrays import Floats
+from appliance.geometry.scheme import NAMES, TOP_VIEW
 from appliance.lab.photo_sets import Photo
 from appliance.lab.protocol import Sample, by_person, hands, return_visits, screened
 from appliance.matching.template import mean_of
 from appliance.matching.weights import Weights
-from appliance.vision.arrays import Floats
-from appliance.vision.scheme import NAMES, TOP_VIEW
 
 LEAST_RETURNING_PEOPLE = 20
 LEAST_IN_ONE_FIT = 6  # of them, once two rounds of folds have been taken out

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from appliance.geometry.arrays import Floats
 from appliance.matching.matcher import Matcher
 from appliance.matching.template import Template
-from appliance.vision.arrays import Floats
 
 RATE = 0.2  # of the way to each confident probe
 CONFIDENT, MOST_DRIFT, MOST_REACH = 0.8, 0.3, 1.15  # of the threshold

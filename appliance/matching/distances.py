@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.vision.arrays import Floats
+from appliance.geometry.arrays import Floats
 
 
 def absolute(differences: Floats) -> float:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from appliance.geometry.arrays import Floats
 from appliance.matching.matcher import Matcher
-from appliance.vision.arrays import Floats
 
 SHORTLIST = 16  # people whose distance is worked out in full
 

@@ -7,12 +7,12 @@ from itertools import combinations
 
 import numpy as np
 
+from appliance.geometry.arrays import Floats
+from appliance.geometry.rig import Rig
+from appliance.geometry.scheme import SIDE_VIEW
 from appliance.matching.distances import weighted_euclidean
 from appliance.matching.template import Template, mean_of
 from appliance.matching.weights import Comparison, Weights
-from appliance.vision.arrays import Floats
-from appliance.vision.rig import Rig
-from appliance.vision.scheme import SIDE_VIEW
 
 # The change that alone reaches the threshold. Cautious, because no real side view was at hand.
 THICKNESS_LIMITS_MM = np.array([4.5, 6.5])

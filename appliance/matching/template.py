@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from appliance.vision.arrays import Floats
+from appliance.geometry.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from appliance.vision import scheme
-from appliance.vision.arrays import Floats
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats
 
 OLDEST_VERSION = 2
 # For each version of the scheme, the names that it gave a new meaning.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from appliance.geometry.arrays import Floats, Indices
+from appliance.geometry.scheme import TOP_VIEW
 from appliance.matching.distances import weighted_euclidean
-from appliance.vision.arrays import Floats, Indices
-from appliance.vision.scheme import TOP_VIEW
 
 SPOILED_DEVIATIONS = 2.75
 MOST_SPOILED = 20

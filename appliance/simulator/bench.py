@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from appliance.daemon import Daemon, running
 from appliance.errors import HandgateError
+from appliance.geometry.rig import Rig
 from appliance.hardware.clock import SystemClock
 from appliance.hardware.interfaces import Hardware
 from appliance.simulator.camera import SimulatedCamera
@@ -21,7 +22,6 @@ from appliance.terminal.messages import CANCEL, ENTER
 from appliance.terminal.outputs import Output
 from appliance.terminal.prompts import Prompt
 from appliance.terminal.settings import DoorSettings, Settings, VisitSettings
-from appliance.vision.rig import Rig
 
 PATIENCE_SECONDS = 320.0  # longer than any of the terminal's own waits
 DECISIONS = {Prompt.ACCEPTED: "accept", Prompt.REJECTED: "reject"}

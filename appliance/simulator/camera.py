@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 
 from appliance.files.photos import read_photo
+from appliance.geometry.arrays import Grey, Singles
+from appliance.geometry.rig import Rig
+from appliance.geometry.sight import Frame
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.scene import Conditions, expose, render
 from appliance.simulator.stage import RenderedHand, Stage, StageFile
-from appliance.vision.arrays import Grey, Singles
 from appliance.vision.empty_board import guess_empty_board
-from appliance.vision.rig import Rig
-from appliance.vision.tracker import Frame
 
 FRAME_SECONDS = 1 / 30
 TRAVEL_SECONDS = 0.3
@@ -25,6 +25,8 @@ BLANK_PHOTO = np.full((480, 640), 128, np.uint8)
 
 
 class SimulatedCamera:
+    frame_seconds = FRAME_SECONDS
+
     def __init__(self, stage: StageFile, rig: Rig, conditions: Conditions) -> None:
         self._stage, self._rig, self._conditions = stage, rig, conditions
         self._shrink = 1 << max(0, round(np.log2(rig.pixels_per_mm)))

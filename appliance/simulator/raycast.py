@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from appliance.vision.arrays import Floats, Indices, Points, Singles
+from appliance.geometry.arrays import Floats, Indices, Points, Singles
+from appliance.geometry.view import View
 from appliance.vision.kernel import kernel
-from appliance.vision.view import View
 
 RIM_SHADE = 0.3  # of full brightness, on a surface that faces away from the lamp
 

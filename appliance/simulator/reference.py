@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from appliance.vision.rig import Camera, Mirror, Rig
+from appliance.geometry.rig import Camera, Mirror, Rig
 
 BOARD = (-150.0, -150.0, 150.0, 90.0)  # least x and y, greatest x and y
 CAMERA_HEIGHT = 400.0

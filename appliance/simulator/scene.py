@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from appliance.geometry.arrays import Floats, Grey, Singles
+from appliance.geometry.rig import Box, Rig
+from appliance.geometry.view import View
 from appliance.simulator import raycast, reference
 from appliance.simulator.hands import Hand, Pose
-from appliance.vision.arrays import Floats, Grey, Singles
 from appliance.vision.profile import GAMMA
-from appliance.vision.rig import Box, Rig
-from appliance.vision.view import View
 
 LIGHT_BOARD, DARK_BOARD = 0.8, 0.015  # the share of light reflected
 HOUSING, PEG = 0.03, 0.25

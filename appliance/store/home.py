@@ -10,13 +10,13 @@ from pathlib import Path
 from appliance.errors import HandgateError
 from appliance.files.text import read_bytes
 from appliance.files.toml import read_toml, toml_text
+from appliance.geometry.rig import Rig
 from appliance.store.database import Database
 from appliance.store.journal import Journal
 from appliance.store.matchers import Matchers
 from appliance.store.people import People
 from appliance.store.vault import KEY_BYTES, Vault
 from appliance.terminal.settings import Settings
-from appliance.vision.rig import Rig
 
 CONFIG, RIG, KEY, DATABASE = "config.toml", "rig.toml", "master.key", "handgate.db"
 

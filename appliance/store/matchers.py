@@ -1,12 +1,12 @@
 """The matcher in force: the site's own refit, or else the bundled one."""
 
 from appliance.files.models import matcher_bytes, matcher_from, read_matcher, vision_digest
+from appliance.geometry.rig import Rig
 from appliance.matching.matcher import Matcher, MatcherModel
 from appliance.store.database import Database
 from appliance.store.journal import append_within
 from appliance.terminal.messages import Outcome, Record
 from appliance.terminal.stamp import Stamp
-from appliance.vision.rig import Rig
 
 
 class Matchers:

@@ -5,13 +5,13 @@ from contextlib import suppress
 from uuid import uuid4
 
 from appliance.errors import PersonError
+from appliance.geometry.arrays import Floats
 from appliance.matching.template import Template
 from appliance.store.database import Database
 from appliance.store.journal import append_within
 from appliance.store.vault import Vault
 from appliance.terminal.messages import Details, Outcome, Record
 from appliance.terminal.stamp import Stamp
-from appliance.vision.arrays import Floats
 
 
 class People:

@@ -9,9 +9,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
 from appliance.errors import PersonError
+from appliance.geometry import scheme
 from appliance.matching.template import Template
 from appliance.matching.upgrades import OLDEST_VERSION, upgraded
-from appliance.vision import scheme
 
 KEY_BYTES, NONCE_BYTES = 32, 12
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from appliance.geometry.reading import Reading, Reason
 from appliance.matching.template import Template
 from appliance.terminal.prompts import Prompt
-from appliance.vision.reading import Reading, Reason
 
 ENTER, CANCEL = "#", "*"
 

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from appliance.vision.reading import Hint, Reason
+from appliance.geometry.reading import Hint, Reason
 
 
 class Prompt(Enum):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, field_validator
 
-from appliance.vision.rig import Table
+from appliance.geometry.rig import Table
 
 
 class DoorSettings(Table):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from appliance.geometry.arrays import Floats
 from appliance.matching.template import mean_of
 from appliance.terminal.flow import Context, Flow, Wait
 from appliance.terminal.messages import (
@@ -16,7 +17,6 @@ from appliance.terminal.messages import (
     Watch,
 )
 from appliance.terminal.prompts import ADVICE, Prompt
-from appliance.vision.arrays import Floats
 
 MAX_ID_DIGITS = 14
 

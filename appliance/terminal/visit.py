@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from appliance.geometry.arrays import Floats
 from appliance.matching.adaptation import after_accept, bounded_distance
 from appliance.matching.gallery import Gallery, Identification
 from appliance.matching.matcher import Matcher
@@ -11,7 +12,6 @@ from appliance.terminal.flow import Context, Flow
 from appliance.terminal.messages import Adapt, Details, Outcome, Record, Show, Unlock
 from appliance.terminal.prompts import Prompt
 from appliance.terminal.steps import Placement, read_id, take_placement
-from appliance.vision.arrays import Floats
 
 
 def visit(context: Context, first_digit: str) -> Flow[Show | None]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from appliance.vision.arrays import Grey, Mask, Singles
+from appliance.geometry.arrays import Grey, Mask, Singles
 from appliance.vision.board_image import BoardImage
 from appliance.vision.empty_board import guess_empty_board
 

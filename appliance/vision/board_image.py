@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from appliance.vision.arrays import Grey, Points
-from appliance.vision.rig import Box
+from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.rig import Box
 from appliance.vision.sampling import Pyramid
 
 

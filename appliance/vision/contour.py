@@ -9,11 +9,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from appliance.vision.arrays import Floats, Grey, Indices, Points
+from appliance.geometry.arrays import Floats, Grey, Indices, Points
+from appliance.geometry.landmarks import is_flipped
+from appliance.geometry.polyline import arc_lengths, points_at
 from appliance.vision.edges import STEP_MM
 from appliance.vision.kernel import kernel
-from appliance.vision.landmarks import is_flipped
-from appliance.vision.polyline import arc_lengths, points_at, smoothed, subdivided
+from appliance.vision.polyline import smoothed, subdivided
 from appliance.vision.profile import boundary_evidence, subsample_edge
 from appliance.vision.sampling import Pyramid, bilinear
 

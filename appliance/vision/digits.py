@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.vision import landmarks, scheme
-from appliance.vision.arrays import Floats, Indices, Mask, Points
+from appliance.geometry import landmarks, scheme
+from appliance.geometry.arrays import Floats, Indices, Mask, Points
+from appliance.geometry.polyline import quarter_turn, unit
 from appliance.vision.contour import Contour
 from appliance.vision.kernel import kernel
-from appliance.vision.polyline import quarter_turn, smoothed, unit
+from appliance.vision.polyline import smoothed
 
 # The axis is the straight line nearest to the digit's middle over these depths from its tip.
 AXIS_MM = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.vision.arrays import Floats, Grey, Indices, Points
+from appliance.geometry.arrays import Floats, Grey, Indices, Points
 from appliance.vision.kernel import kernel
 from appliance.vision.profile import most_likely_segments, subsample_edge
 from appliance.vision.sampling import Pyramid, bilinear

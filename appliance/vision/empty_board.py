@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from appliance.vision.arrays import Floats, Grey, Singles
+from appliance.geometry.arrays import Floats, Grey, Singles
 
 GRID = (32, 24)
 ROUNDS = 6

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+from appliance.geometry.arrays import Floats, Points, Singles
 from appliance.vision.aam.model import ShapeModel
 from appliance.vision.aam.shapes import outline_near
-from appliance.vision.arrays import Floats, Points, Singles
 from appliance.vision.board_image import BoardImage
 from appliance.vision.kernel import kernel
 from appliance.vision.sampling import Pyramid

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from appliance.vision import landmarks, scheme
-from appliance.vision.arrays import Floats, Grey, Points
+from appliance.geometry import landmarks, scheme
+from appliance.geometry.arrays import Floats, Grey, Points
+from appliance.geometry.polyline import unit
+from appliance.geometry.view import View
 from appliance.vision.digits import station_offsets
-from appliance.vision.polyline import unit
 from appliance.vision.survey import Survey
 from appliance.vision.thickness import thickness_at
-from appliance.vision.view import View
 
 # A hand's outline lies at half its thickness, and so nearer to the camera than the board.
 USUAL_FINGER_HEIGHT_MM, USUAL_PALM_HEIGHT_MM = 8.0, 14.0

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from appliance.vision import scheme
-from appliance.vision.arrays import Grey, Points
-from appliance.vision.reading import Reading
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.reading import Reading
 
 Colour = tuple[int, int, int]  # red, green, blue
 OUTLINE, AXIS, OTHER_AXIS, DISTANCE = (0, 200, 255), (255, 90, 40), (60, 200, 90), (200, 130, 255)

@@ -5,14 +5,14 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from appliance.vision import landmarks
-from appliance.vision.arrays import Grey, Points
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.reading import Hint, Reason
 from appliance.vision.digits import Digit
 from appliance.vision.empty_board import guess_empty_board
 from appliance.vision.fingertips import LEAST_BULGE, bulge
 from appliance.vision.locator import Sighting
 from appliance.vision.polyline import nearest_on
-from appliance.vision.reading import Hint, Reason
 from appliance.vision.survey import Survey
 
 DARK, BRIGHT = 28, 250  # grey levels past which edges drown in noise or bloom

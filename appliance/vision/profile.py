@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from appliance.vision.arrays import Floats
+from appliance.geometry.arrays import Floats
 from appliance.vision.kernel import kernel
 
 GAMMA = 2.2

@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from appliance.vision import landmarks, placement, scheme
+from appliance.geometry import landmarks, scheme
+from appliance.geometry.arrays import Floats, Grey
+from appliance.geometry.reading import Reading, Reason
+from appliance.geometry.rig import Rig
+from appliance.vision import placement
 from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.model import Aam
 from appliance.vision.aam.simultaneous import fit_still
-from appliance.vision.arrays import Floats, Grey
 from appliance.vision.board_image import BoardImage
 from appliance.vision.locator import Locator, Sighting
 from appliance.vision.measurement import measure
-from appliance.vision.reading import Reading, Reason
-from appliance.vision.rig import Rig
 from appliance.vision.sampling import Pyramid
 from appliance.vision.survey import Survey
 

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from appliance.vision.arrays import Grey
+from appliance.geometry.arrays import Grey
 from appliance.vision.kernel import kernel
 
 

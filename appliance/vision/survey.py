@@ -6,14 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from appliance.vision import landmarks
-from appliance.vision.arrays import Floats, Mask, Points
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Mask, Points
+from appliance.geometry.landmarks import DIGITS, RUNGS
+from appliance.geometry.polyline import unit
+from appliance.geometry.rig import Box, Rig, inside
 from appliance.vision.contour import Contour, Tracer
 from appliance.vision.digits import Digit, register
 from appliance.vision.edges import CURVED, EdgeFinder, Edges
-from appliance.vision.landmarks import DIGITS, RUNGS
-from appliance.vision.polyline import nearest_on, unit
-from appliance.vision.rig import Box, Rig, inside
+from appliance.vision.polyline import nearest_on
 from appliance.vision.sampling import Pyramid
 from appliance.vision.webs import find_web
 

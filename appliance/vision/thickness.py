@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from appliance.vision.arrays import Floats, Grey, Points
+from appliance.geometry.arrays import Floats, Grey, Points
+from appliance.geometry.polyline import arc_lengths
+from appliance.geometry.rig import Box, inside
+from appliance.geometry.view import View
 from appliance.vision.edges import CURVED, STEP_MM, read_line
-from appliance.vision.polyline import arc_lengths
 from appliance.vision.profile import most_likely_segments, subsample_edge
-from appliance.vision.rig import Box, inside
-from appliance.vision.view import View
 
 HEIGHTS_MM = np.arange(-3, 60, STEP_MM)
 RAMP = 4  # steps; any more would reach the outline of a nearer finger

@@ -1,18 +1,18 @@
 """Gross's loop: notice a hand, follow it until it is still, then measure it at full size."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from appliance.geometry.arrays import Points
+from appliance.geometry.reading import Reading, Reason
+from appliance.geometry.sight import Frame, Sight
 from appliance.vision import placement
 from appliance.vision.aam.fitter import Fit, fit
-from appliance.vision.arrays import Grey, Points
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
 from appliance.vision.reader import HandReader
-from appliance.vision.reading import Reading, Reason
 from appliance.vision.sampling import Pyramid
 
 SNAPSHOTS = 2
@@ -20,23 +20,6 @@ STILL_MM = 0.6  # the landmarks' mean distance from where they came to rest
 STILL_FRAMES = 3
 ERROR_RISE = 0.08  # over the least so far: the fit has slipped
 PATIENCE_SECONDS = 3.0
-
-
-@dataclass(frozen=True)
-class Frame:
-    time: float  # monotonic, when its exposure began
-    preview: Grey
-    shrink: int  # the full size over the preview's
-    full: Callable[[], Grey]  # the same exposure; fetched only for a snapshot
-
-
-@dataclass(frozen=True)
-class Sight:
-    time: float
-    occupied: bool
-    board_level: float
-    snapshots: tuple[Reading, ...] = ()  # a full set of measurements, from one rest
-    reason: Reason | None = None
 
 
 @dataclass
@@ -56,6 +39,9 @@ class Tracker:
         self._background: Background | None = None
         self._track: _Track | None = None
         self._waiting_since: float | None = None
+
+    def warm_up(self) -> None:
+        self._reader.warm_up()
 
     def forget_hand(self) -> None:
         self._track = self._waiting_since = None

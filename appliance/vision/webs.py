@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from appliance.vision.arrays import Floats, Grey, Points
+from appliance.geometry.arrays import Floats, Grey, Points
+from appliance.geometry.polyline import unit
 from appliance.vision.contour import Contour, Tracer
 from appliance.vision.edges import STEP_MM
 from appliance.vision.kernel import kernel
-from appliance.vision.polyline import smoothed, unit
+from appliance.vision.polyline import smoothed
 from appliance.vision.profile import boundary_evidence
 from appliance.vision.sampling import bilinear
 

@@ -6,9 +6,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from appliance.vision import landmarks
-from appliance.vision.arrays import Floats, Points, Singles
-from appliance.vision.polyline import quarter_turn, unit
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points, Singles
+from appliance.geometry.polyline import quarter_turn, unit
 from appliance.vision.sampling import Pyramid
 
 SIDE = 128  # pixels

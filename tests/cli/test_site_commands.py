@@ -8,14 +8,14 @@ import pytest
 
 from appliance.files.photos import read_photo
 from appliance.files.toml import read_toml
+from appliance.geometry import scheme
+from appliance.geometry.rig import Rig
 from appliance.hardware.clock import SystemClock
 from appliance.lab.gate_training import LEAST_PEOPLE
 from appliance.matching.template import Template
 from appliance.simulator.reference import reference_rig
 from appliance.store.home import create_home, open_home
 from appliance.terminal.settings import Settings
-from appliance.vision import scheme
-from appliance.vision.rig import Rig
 
 BIAS = np.random.default_rng(0).normal(0, 0.15, len(scheme.NAMES))
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from appliance.files.models import BUNDLED
+from appliance.geometry import scheme
 from appliance.lab.accuracy import Accuracy
 from appliance.lab.alterations import (
     altered,
@@ -21,7 +22,6 @@ from appliance.lab.photo_sets import read_photo_set
 from appliance.lab.progress import unseen
 from appliance.lab.report import gross, jain, rates
 from appliance.lab.training import Trial
-from appliance.vision import scheme
 
 
 @pytest.fixture(scope="module")

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
+from appliance.geometry import landmarks
 from appliance.lab.drawing.outlines import varied_outline
 from appliance.lab.locator_lessons import lessons
 from appliance.lab.photo_sets import read_labelled_set
-from appliance.vision import landmarks
 from appliance.vision.polyline import nearest_on
 from appliance.vision.window import CELL
 

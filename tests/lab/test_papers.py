@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from appliance.geometry import scheme
 from appliance.lab.accuracy import Estimate
 from appliance.lab.papers import gross, jain
 from appliance.lab.protocol import Sample
-from appliance.vision import scheme
 
 # From figure 6 of Gross et al.: mean, deviation and consistency of M2, M3 and M9 by labels.
 FIGURE_6 = [

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from appliance.errors import HandgateError
-from appliance.files.models import read_aam, read_matcher
+from appliance.files.models import read_matcher
+from appliance.files.vision_models import read_aam
+from appliance.geometry import landmarks
 from appliance.lab.aam_training import train_aam
 from appliance.lab.examples import as_photographed
 from appliance.lab.photo_sets import read_photo_set
@@ -10,7 +12,6 @@ from appliance.lab.protocol import Sample, return_visits
 from appliance.lab.scores import Scores
 from appliance.lab.shape_training import procrustes
 from appliance.lab.weight_training import covariance_with_gaps, train_weights
-from appliance.vision import landmarks
 from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.shapes import aligned, transformed
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from appliance.geometry import scheme
 from appliance.matching.adaptation import (
     CONFIDENT,
     KEPT_VISITS,
@@ -10,7 +11,6 @@ from appliance.matching.adaptation import (
     bounded_distance,
 )
 from appliance.matching.template import Template
-from appliance.vision import scheme
 
 
 def at_distance(matcher, start, towards, share):

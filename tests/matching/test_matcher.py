@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from appliance.files.models import read_matcher
+from appliance.geometry import scheme
+from appliance.geometry.rig import Rig
+from appliance.geometry.scheme import TOP_VIEW
 from appliance.matching import distances
 from appliance.matching.matcher import LEAST_SHARED
 from appliance.matching.template import Template
 from appliance.simulator.reference import reference_rig
-from appliance.vision import scheme
-from appliance.vision.rig import Rig
-from appliance.vision.scheme import TOP_VIEW
 
 
 def test_jains_four_distances():

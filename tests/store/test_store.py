@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from appliance.errors import HandgateError
+from appliance.geometry import scheme
+from appliance.geometry.rig import Rig
 from appliance.hardware.clock import SystemClock
 from appliance.matching import upgrades
 from appliance.matching.adaptation import after_accept
@@ -13,8 +15,6 @@ from appliance.store.database import MIGRATIONS, Database
 from appliance.store.home import DATABASE, KEY, create_home, open_home
 from appliance.terminal.messages import Outcome, Record
 from appliance.terminal.settings import Settings
-from appliance.vision import scheme
-from appliance.vision.rig import Rig
 
 STAMP = SystemClock().stamp()
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from appliance.geometry.reading import Hint, Reading, Reason
 from appliance.matching.gallery import Gallery
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context
@@ -28,7 +29,6 @@ from appliance.terminal.messages import (
 from appliance.terminal.prompts import ADVICE, Prompt
 from appliance.terminal.settings import VisitSettings
 from appliance.terminal.steps import MAX_ID_DIGITS
-from appliance.vision.reading import Hint, Reading, Reason
 
 OWNER, STRANGER = 1, 2
 

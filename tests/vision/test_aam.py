@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.vision import landmarks
+from appliance.geometry import landmarks
 from appliance.vision.aam import mesh
 from appliance.vision.aam.fitter import MOST_ERROR, fit
 from appliance.vision.aam.shapes import decomposed, deformed, displacements, motions, transformed

@@ -11,8 +11,8 @@ from appliance.files.models import BUNDLED, LOCATOR
 from appliance.files.photos import read_photo
 from appliance.files.tables import read_table
 from appliance.files.toml import read_toml
-from appliance.vision import landmarks, scheme
-from appliance.vision.rig import Rig
+from appliance.geometry import landmarks, scheme
+from appliance.geometry.rig import Rig
 
 
 @pytest.fixture(scope="module")

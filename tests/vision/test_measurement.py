@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from appliance.files.photos import read_photo
+from appliance.geometry import scheme
+from appliance.geometry.rig import Rig
 from appliance.simulator import truth
 from appliance.simulator.hands import JOINTS, LIGHTEST_SKIN, Hand, Pose
 from appliance.simulator.scene import Conditions, photograph
-from appliance.vision import scheme
-from appliance.vision.rig import Rig
 
 
 def named(reading):

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from appliance.files.photos import read_photo
+from appliance.geometry import landmarks
+from appliance.geometry.polyline import quarter_turn, unit
+from appliance.geometry.reading import Hint, Reason
+from appliance.geometry.rig import Rig
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.scene import Conditions, photograph
-from appliance.vision import landmarks
-from appliance.vision.polyline import quarter_turn, unit
-from appliance.vision.reading import Hint, Reason
-from appliance.vision.rig import Rig
 
 
 def refusal(reading):

@@ -3,10 +3,11 @@ from functools import cache
 import numpy as np
 import pytest
 
+from appliance.geometry.reading import Reason
+from appliance.geometry.sight import Frame
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.scene import USUAL_GAIN, Conditions, expose, render
-from appliance.vision.reading import Reason
-from appliance.vision.tracker import Frame, Tracker
+from appliance.vision.tracker import Tracker
 
 FRAME_SECONDS = 0.1
 

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
+from appliance.geometry.view import View
 from appliance.simulator.reference import MIRROR_EYE_HEIGHT, reference_rig
-from appliance.vision.view import View
 
 
 def test_a_raised_point_appears_further_from_the_centre():

@@ -7,7 +7,7 @@ import numpy as np
 SCRIPT = """
 import sys
 import numpy as np
-from appliance.files.models import read_reader
+from appliance.files.vision_models import read_reader
 from appliance.simulator.reference import reference_rig
 
 def loaded():

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from appliance.vision.arrays import Grey, Points, Singles
+from appliance.geometry.arrays import Grey, Points, Singles
 
 _FRACTION_BITS = 3
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.random import Generator
 
+from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.landmarks import RUNGS, WRIST
+from appliance.geometry.polyline import quarter_turn, unit
 from appliance.lab.drawing.canvas import Canvas, oval
-from appliance.vision.arrays import Grey, Points
-from appliance.vision.landmarks import RUNGS, WRIST
-from appliance.vision.polyline import quarter_turn, unit
 
 
 def curled(outline: Points, tips: Iterable[int], random: Generator) -> Points:

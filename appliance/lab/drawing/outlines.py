@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from appliance.vision.arrays import Complexes, Points
-from appliance.vision.landmarks import RUNGS, TIPS, WRIST, unflipped
+from appliance.geometry.arrays import Complexes, Points
+from appliance.geometry.landmarks import RUNGS, TIPS, WRIST, unflipped
 
 SPLAY_DEGREES = (13, 6, 4, 5, 9)  # thumb first
 BEND_DEGREES = (20, 5, 4, 4, 7)

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Grey, Points, Singles
+from appliance.geometry.polyline import quarter_turn, unit
 from appliance.lab.drawing.canvas import Canvas, laid_over, oval
 from appliance.lab.drawing.faults import clutter, cover_over, curled
 from appliance.lab.drawing.outlines import varied_outline
 from appliance.lab.drawing.skin import draw_skin
-from appliance.vision import landmarks
-from appliance.vision.arrays import Grey, Points, Singles
-from appliance.vision.polyline import quarter_turn, unit
 
 KINDS = {"whole": 0.81, "covered": 0.11, "curled": 0.03, "no hand": 0.05}
 ARM_MM = np.array([15, 40, 110, 700])  # from the wrist

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Grey, Points, Singles
+from appliance.geometry.landmarks import RUNGS
+from appliance.geometry.polyline import unit
 from appliance.lab.drawing.canvas import Canvas, laid_over, oval
-from appliance.vision import landmarks
-from appliance.vision.arrays import Grey, Points, Singles
-from appliance.vision.landmarks import RUNGS
-from appliance.vision.polyline import subdivided, unit
+from appliance.vision.polyline import subdivided
 
 
 def draw_skin(canvas: Canvas, outline: Points, arm: Points) -> tuple[Singles, Grey]:

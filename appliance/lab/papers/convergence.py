@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points
 from appliance.lab.aam_training import Example, build_aam, refitted
-from appliance.vision import landmarks
 from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.model import Aam, ShapeModel
 from appliance.vision.aam.shapes import displacements, similarity, transformed, untransformed
-from appliance.vision.arrays import Floats, Points
 
 ITERATIONS = 6  # at each of the model's levels
 SMALL, LARGE = 1.0, 3.0

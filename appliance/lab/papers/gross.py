@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats, Points
 from appliance.lab.photo_sets import Photo
-from appliance.vision import scheme
-from appliance.vision.arrays import Floats, Points
 from appliance.vision.measurement import landmark_distances
 
 PHOTOS_EACH = 3

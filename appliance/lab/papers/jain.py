@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats, Grey, Points
+from appliance.geometry.polyline import unit
+from appliance.geometry.reading import Reading
+from appliance.geometry.rig import Rig
 from appliance.lab.photo_sets import Photo
 from appliance.lab.protocol import Sample, folds_of, hands, return_visits
 from appliance.lab.scores import Scores
 from appliance.matching import distances
 from appliance.matching.template import mean_of
-from appliance.vision import scheme
-from appliance.vision.arrays import Floats, Grey, Points
 from appliance.vision.edges import CURVED, STEP_MM, read_line
-from appliance.vision.polyline import unit
 from appliance.vision.profile import most_likely_segments
-from appliance.vision.reading import Reading
-from appliance.vision.rig import Rig
 
 Distance = Callable[[Floats, Floats], float]  # of differences and deviations
 DISTANCES: dict[str, Distance] = {

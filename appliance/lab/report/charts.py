@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from appliance.geometry.arrays import Floats
 from appliance.lab.scores import Scores
-from appliance.vision.arrays import Floats
 
 _LEAST_RATE = 5e-5  # a rate of zero is drawn here, on the axis
 _TICKS = np.array([0.0001, 0.001, 0.01, 0.05, 0.2, 0.5])

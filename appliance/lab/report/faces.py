@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 
-from appliance.vision.arrays import Floats
+from appliance.geometry.arrays import Floats
 
 FEATURES, COLUMNS = 15, 5
 

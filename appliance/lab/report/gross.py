@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats
 from appliance.lab.evaluation import Evaluation
 from appliance.lab.examples import as_photographed
 from appliance.lab.papers import convergence, gross
@@ -11,9 +13,7 @@ from appliance.lab.photo_sets import Photo
 from appliance.lab.report import charts
 from appliance.lab.report.page import Picture, Section
 from appliance.lab.report.rates import percent
-from appliance.vision import scheme
 from appliance.vision.aam.fitter import fit
-from appliance.vision.arrays import Floats
 
 FITTING_PHOTOS = (20, 60)  # the fewest that make a model, and the most that are used
 

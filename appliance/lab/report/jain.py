@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from appliance.geometry import scheme
 from appliance.lab.evaluation import Evaluation
 from appliance.lab.papers import jain
 from appliance.lab.protocol import by_person, hands
@@ -11,7 +12,6 @@ from appliance.lab.report.page import Picture, Section
 from appliance.lab.report.rates import percent
 from appliance.lab.scores import Scores
 from appliance.matching.template import mean_of
-from appliance.vision import scheme
 
 FACES = 20
 

@@ -12,7 +12,7 @@ from jinja2 import Environment
 from matplotlib.figure import Figure
 from PIL import Image
 
-from appliance.vision.arrays import Grey
+from appliance.geometry.arrays import Grey
 
 PHOTO_PIXELS = 520  # on its longer side
 

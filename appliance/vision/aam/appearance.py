@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from appliance.geometry.arrays import Grey, Points, Singles
 from appliance.vision.aam.model import Profiles
-from appliance.vision.arrays import Grey, Points, Singles
 from appliance.vision.kernel import kernel
 from appliance.vision.sampling import bilinear
 

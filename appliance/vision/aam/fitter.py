@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.vision import landmarks
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Grey, Indices, Points, Singles
 from appliance.vision.aam import mesh as meshes
 from appliance.vision.aam.appearance import appearance
 from appliance.vision.aam.model import Aam, Level, ShapeModel
 from appliance.vision.aam.shapes import decomposed, deformed, displacements, similarity, transformed
-from appliance.vision.arrays import Floats, Grey, Indices, Points, Singles
 from appliance.vision.kernel import kernel
 from appliance.vision.sampling import Pyramid
 

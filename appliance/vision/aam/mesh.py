@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from appliance.vision import landmarks
-from appliance.vision.arrays import Indices, Points
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Indices, Points
 
 _PALM_RIM = [0, 1, 11, 12, 22, 32, 42, 52, 53, 54, 55]
 PALM = landmarks.COUNT + len(landmarks.TIPS)

@@ -6,7 +6,7 @@ grey changes along them. Skin, cloth and brightness never enter, so it carries a
 
 from typing import NamedTuple
 
-from appliance.vision.arrays import Floats, Indices, Points, Singles
+from appliance.geometry.arrays import Floats, Indices, Points, Singles
 
 SIMILARITY_PARAMETERS = 4
 

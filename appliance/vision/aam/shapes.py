@@ -5,11 +5,11 @@ A similarity transform is held as two complex numbers: z -> turn * z + shift.
 
 import numpy as np
 
-from appliance.vision import landmarks
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points
+from appliance.geometry.polyline import quarter_turn
 from appliance.vision.aam.model import SIMILARITY_PARAMETERS, ShapeModel
-from appliance.vision.arrays import Floats, Points
 from appliance.vision.kernel import kernel
-from appliance.vision.polyline import quarter_turn
 
 STRAY_MM = 8.0  # a landmark this far from the outline counts half
 

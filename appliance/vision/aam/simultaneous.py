@@ -6,13 +6,13 @@ the appearance that the hand really has, so it builds its Hessian anew at each i
 
 import numpy as np
 
-from appliance.vision import landmarks
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Floats, Points, Singles
 from appliance.vision.aam import mesh as meshes
 from appliance.vision.aam.appearance import appearance
 from appliance.vision.aam.fitter import Fit, reconstruction_error, stepped
 from appliance.vision.aam.model import SIMILARITY_PARAMETERS, Aam, Simultaneous
 from appliance.vision.aam.shapes import decomposed, deformed, displacements, transformed
-from appliance.vision.arrays import Floats, Points, Singles
 from appliance.vision.sampling import Pyramid
 
 ITERATIONS = 4

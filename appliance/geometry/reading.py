@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from appliance.vision.arrays import Floats, Points
+from appliance.geometry.arrays import Floats, Points
 
 
 class Reason(StrEnum):

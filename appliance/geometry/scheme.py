@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.vision.landmarks import FINGERS
+from appliance.geometry.landmarks import FINGERS
 
 VERSION = 2  # raised when a name comes to mean something else: see `matching/upgrades.py`
 

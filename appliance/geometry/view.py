@@ -7,11 +7,10 @@ A pixel's centre has whole coordinates.
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.vision.arrays import Floats, Points
+from appliance.geometry.arrays import Floats, Points
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,11 @@ class View:
         """`rotation` is a Rodrigues vector that turns board axes into camera axes."""
         lens = np.diag([focal_px, focal_px, 1.0])
         lens[:2, 2] = centre_px
-        turn = np.asarray(cv2.Rodrigues(np.asarray(rotation, float))[0], float)
+        cross, angle = (
+            np.cross(np.eye(3), np.asarray(rotation)),
+            np.linalg.norm(np.asarray(rotation)) / np.pi,
+        )
+        turn = np.eye(3) + np.sinc(angle) * cross + np.sinc(angle / 2) ** 2 / 2 * cross @ cross
         return cls(lens @ turn @ np.column_stack([np.eye(3), -np.asarray(position, float)]))
 
     @classmethod

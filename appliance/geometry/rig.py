@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, model_validator
 
 from appliance.errors import HandgateError
-from appliance.vision.arrays import Floats, Mask, Points
-from appliance.vision.view import View
+from appliance.geometry.arrays import Floats, Mask, Points
+from appliance.geometry.view import View
 
 LEAST_FRAME_MM = 50
 

@@ -6,7 +6,7 @@ The k-th point before a tip faces the k-th point after it, for k from 1 to `RUNG
 
 import numpy as np
 
-from appliance.vision.arrays import Points
+from appliance.geometry.arrays import Points
 
 COUNT = 56
 RUNGS = 5

@@ -1,0 +1,18 @@
+"""What the daemon and the vision process say to each other.
+
+The daemon sends the rig and a way to open the camera, then requests. The process acknowledges
+each, and answers every frame with the request's number and a `Sight`, or ends with a `Fault`.
+"""
+
+from dataclasses import dataclass
+
+from appliance.terminal.messages import Watch
+
+ACKNOWLEDGED = "ready for a request"
+
+
+@dataclass(frozen=True)
+class Request:
+    number: int = 0  # answers carry it, so that none outlives the question
+    watch: Watch = Watch.NOTHING
+    after: float = 0.0
