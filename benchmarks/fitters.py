@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from appliance.files.vision_models import read_locator
+from appliance.geometry.arrays import as_complex
 from appliance.lab.aam_training import Example, train_aam
 from appliance.lab.examples import as_photographed, drawn
 from appliance.lab.photo_sets import read_labelled_set, read_photo_set
 from appliance.lab.training import DRAWN_HANDS, LABELLED_WEIGHT, Trainer
 from appliance.vision.aam.fitter import Fit, fit
+from appliance.vision.aam.outlines import Outlines
 from appliance.vision.aam.simultaneous import fit_still
 from appliance.vision.board_image import BoardImage
-from appliance.vision.polyline import nearest_on
+from appliance.vision.chains import nearest_on
 
 DIGITS = slice(2, 53)
 
@@ -34,7 +36,7 @@ def main(photos: Path) -> None:
         for each in as_photographed(photo for photo in everyone if photo.person == person):
             box = (0, 0, *each.pyramid.image.shape[::-1])
             start = locator.find(
-                BoardImage.of(each.pyramid, box, each.pixels_per_mm), aam.shape
+                BoardImage.of(each.pyramid, box, each.pixels_per_mm), Outlines.of(aam.shape)
             ).outline
             fits = (
                 fit(aam, each.pyramid, start, aam.levels[-1:]),
@@ -50,9 +52,9 @@ def main(photos: Path) -> None:
 
 def error_mm(found: Fit, example: Example) -> float:
     """From the fit's points to the labelled outline."""
-    points = found.outline[DIGITS]
+    points = as_complex(found.outline[DIGITS])
     return (
-        np.linalg.norm(nearest_on(example.outline, points) - points, axis=1).mean()
+        np.abs(nearest_on(as_complex(example.outline), points) - points).mean()
         / example.pixels_per_mm
     )
 

@@ -15,7 +15,7 @@ from appliance.lab.weight_training import train_weights
 from appliance.matching.matcher import Gate, Matcher
 from appliance.matching.weights import Comparison, Weights
 from appliance.vision.aam.fitter import fit
-from appliance.vision.contour import _likeliest_path
+from appliance.vision.contour import PASSES
 from appliance.vision.locator import Locator
 
 
@@ -73,8 +73,8 @@ STAGES = {
         lambda aam, pyramid, start: fit(aam, pyramid, start, aam.levels[-1:]),
     ),
     "A smooth path through the profiles": (
-        "appliance.vision.contour._likeliest_path",
-        lambda evidence, stage: _likeliest_path(evidence, stage._replace(stiffness=0.0)),
+        "appliance.vision.contour.PASSES",
+        [stage._replace(stiffness=0.0) for stage in PASSES],
     ),
     "Tips judged by their shoulders": ("appliance.vision.digits._overhang_mm", lambda *_: 0.0),
 }

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from appliance.files.photos import write_picture
 from appliance.files.vision_models import read_reader
@@ -21,9 +22,9 @@ def main() -> None:
     frame = photograph(Hand.of_person(7, skin=0.3), Pose(), Conditions(noise=0))
     reading = read_reader(reference_rig()).read(frame)
     for file, names in PICTURES.items():
-        segments = {name: reading.segments[name] for name in names}
-        picture = draw_reading(frame, Reading(outline=reading.outline, segments=segments))
-        for number, (start, end) in enumerate(segments.values(), 1):
+        shown = np.where(np.isin(scheme.NAMES, [*names]), reading.millimetres, np.nan)
+        picture = draw_reading(frame, Reading(shown, outline=reading.outline, ends=reading.ends))
+        for number, (start, end) in enumerate(map(reading.segments.get, names), 1):
             x, y = (start + 0.35 * (end - start)).astype(int)
             cv2.circle(picture, (x, y), 15, (255, 255, 255), cv2.FILLED, cv2.LINE_AA)
             corner = (x - 6 * len(str(number)), y + 6)

@@ -6,7 +6,7 @@ The k-th point before a tip faces the k-th point after it, for k from 1 to `RUNG
 
 import numpy as np
 
-from appliance.geometry.arrays import Points
+from appliance.geometry.arrays import Points, as_complex
 
 COUNT = 56
 RUNGS = 5
@@ -27,8 +27,8 @@ def rungs(outline: Points, digit: str) -> Points:
 
 def is_flipped(outline: Points) -> bool:
     """Whether the outline is the mirror image of the model's, which runs anticlockwise."""
-    x, y = outline.T
-    return bool(x @ np.roll(y, -1) > y @ np.roll(x, -1))
+    points = as_complex(outline)
+    return bool((np.vdot(points[:-1], points[1:]) + points[-1].conjugate() * points[0]).imag > 0)
 
 
 def flip_of(outline: Points) -> Points:

@@ -23,3 +23,7 @@ def unit(vectors: Points) -> Points:
 
 def quarter_turn(vectors: Points) -> Points:
     return vectors[..., ::-1] * (-1, 1)
+
+
+def mean_distance(first: Points, second: Points) -> float:
+    return float(np.hypot(*(first - second).T).sum()) / len(first)

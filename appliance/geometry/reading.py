@@ -1,9 +1,13 @@
 """What one look at a hand yields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
 
 from appliance.geometry.arrays import Floats, Points
+from appliance.geometry.scheme import NAMES
 
 
 class Reason(StrEnum):
@@ -36,4 +40,11 @@ class Reading:
     reason: Reason | None = None
     hints: tuple[Hint, ...] = ()
     outline: Points | None = None  # the fitted landmarks in pixels, whenever a hand was fitted
-    segments: dict[str, Points] = field(default_factory=dict)  # each measurement's two ends
+    ends: Points | None = None  # of each measurement, in pixels
+
+    @cached_property
+    def segments(self) -> dict[str, Points]:
+        """The two ends of each measurement that was taken."""
+        if self.millimetres is None or self.ends is None:
+            return {}
+        return {NAMES[at]: self.ends[at] for at in np.flatnonzero(~np.isnan(self.millimetres))}

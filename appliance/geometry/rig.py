@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, model_validator
 
 from appliance.errors import HandgateError
-from appliance.geometry.arrays import Floats, Mask, Points
 from appliance.geometry.view import View
 
 LEAST_FRAME_MM = 50
@@ -99,12 +98,6 @@ class Rig(Table):
         geometry = self.model_dump_json(include={"mm_per_pixel", "camera", "pegs"})
         return hashlib.sha256(geometry.encode()).hexdigest()[:16]
 
-    def clearance_mm(self, pixels: Points) -> Floats:
-        """How far each pixel is from the rim of the nearest peg."""
-        offsets = pixels[..., None, :] - np.reshape(self.pegs, (-1, 2))
-        nearest = np.linalg.norm(offsets, axis=-1).min(axis=-1, initial=np.inf)
-        return np.asarray(nearest / self.pixels_per_mm - self.peg_diameter_mm / 2)
-
     def check_frame(self, shape: tuple[int, ...]) -> None:
         size = f"{shape[1]} x {shape[0]} pixels"
         if self.camera and shape[::-1] != self.camera.size:
@@ -115,11 +108,6 @@ class Rig(Table):
 
     def board_box(self, frame_shape: tuple[int, ...]) -> Box:
         return self.camera.board_box if self.camera else (0, 0, frame_shape[1], frame_shape[0])
-
-
-def inside(box: Box, pixels: Points, margin: float = 0.0) -> Mask:
-    least, most = np.add(box[:2], margin), np.subtract(box[2:], 1 + margin)
-    return np.asarray(((pixels >= least) & (pixels <= most)).all(axis=-1))
 
 
 def _check_box(name: str, box: Box, size: tuple[int, int]) -> None:

@@ -5,12 +5,13 @@ A pixel's centre has whole coordinates.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.geometry.arrays import Floats, Points
+from appliance.geometry.arrays import Complexes, Floats, Points, as_complex, as_points
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class View:
         """`rotation` is a Rodrigues vector that turns board axes into camera axes."""
         lens = np.diag([focal_px, focal_px, 1.0])
         lens[:2, 2] = centre_px
+        # Rodrigues's formula; `sinc` keeps it whole at an angle of zero.
         cross, angle = (
             np.cross(np.eye(3), np.asarray(rotation)),
             np.linalg.norm(np.asarray(rotation)) / np.pi,
@@ -52,9 +54,19 @@ class View:
 
     def unproject(self, pixels: ArrayLike, heights: ArrayLike = 0.0) -> Points:
         """The (x, y) at which each pixel's ray passes at its height above the board."""
-        from_board = np.linalg.inv(self.projection[:, [0, 1, 3]])
-        on_board = np.asarray(pixels) @ from_board[:, :2].T + from_board[:, 2]
-        foot: Points = on_board[..., :2] / on_board[..., 2:]
-        upwards = from_board @ self.projection[:, 2]
-        lean: Points = foot * upwards[2] - upwards[:2]
-        return np.asarray(foot + np.asarray(heights)[..., None] * lean)
+        feet, leans = self.rays(as_complex(np.asarray(pixels)))
+        return as_points(feet + np.asarray(heights) * leans)
+
+    def rays(self, pixels: Complexes) -> tuple[Complexes, Complexes]:
+        """Where each pixel's ray meets the board, and how far it moves as it rises a millimetre."""
+        (x, y, one, up), (x_scale, y_scale, one_scale, up_scale) = self._inverse
+        scales = x_scale * pixels.real + y_scale * pixels.imag + one_scale
+        feet = (x * pixels.real + y * pixels.imag + one) * (1 / scales)
+        return feet, feet * up_scale - up
+
+    @cached_property
+    def _inverse(self) -> tuple[list[complex], list[float]]:
+        """Homogeneous points of the board: for a pixel's x, y and 1, and for the way up."""
+        from_pixels = np.linalg.inv(self.projection[:, [0, 1, 3]])
+        x, y, scale = np.column_stack([from_pixels, from_pixels @ self.projection[:, 2]])
+        return (x + 1j * y).tolist(), scale.tolist()

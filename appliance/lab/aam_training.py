@@ -122,17 +122,12 @@ def _level(shape: ShapeModel, examples: Sequence[Example], recipe: LevelRecipe) 
 def _simultaneous(shape: ShapeModel, level: Level, recipe: LevelRecipe) -> Simultaneous:
     bases, blur = _appearance_bases(level.mean, level.modes), _blur_matrix(recipe)
     _, triangular = np.linalg.qr(_filtered(bases, blur).T)
-    bases = np.linalg.solve(triangular.T, bases).reshape(len(bases), CHANNELS, -1, len(blur))
-
-    def by_profile(appearances: Floats) -> Singles:
-        filtered = _filtered(appearances, blur).swapaxes(1, 2)
-        return filtered.reshape(*filtered.shape[:2], -1).astype(np.float32)
-
+    bases = np.asarray(np.linalg.solve(triangular.T, bases), float)
     return Simultaneous(
-        np.multiply.outer(CHANNEL_WEIGHTS, blur.T).astype(np.float32),
-        by_profile(bases),
-        by_profile(np.gradient(bases, recipe.stride_mm, axis=-1)),
-        _across(shape, level.profiles, recipe.shape_modes).mean(axis=-1).T.copy(),
+        np.multiply.outer(CHANNEL_WEIGHTS, blur).astype(np.float32),
+        _filtered(bases, blur).astype(np.float32),
+        _filtered(_gradients(bases, level.profiles).reshape(bases.shape), blur).astype(np.float32),
+        _across(shape, level.profiles, recipe.shape_modes).mean(axis=1).copy(),
         _prior(shape, recipe),
     )
 
@@ -154,7 +149,7 @@ def _blur_matrix(recipe: LevelRecipe) -> Floats:
 
 
 def _filtered(appearances: Floats, blur: Floats) -> Floats:
-    blurred = appearances.reshape(len(appearances), CHANNELS, -1, len(blur)) @ blur.T
+    blurred = blur @ appearances.reshape(len(appearances), CHANNELS, len(blur), -1)
     return np.reshape(blurred * np.reshape(CHANNEL_WEIGHTS, (-1, 1, 1)), appearances.shape)
 
 
@@ -164,7 +159,7 @@ def _across(shape: ShapeModel, profiles: Profiles, modes: int) -> Floats:
     between_samples = np.arange(profiles.samples - 1) + 0.5
     weights = profiles.first[:, None] + between_samples[:, None] * profiles.stride[:, None]
     moves = motions(shape, modes)[:, profiles.corners]
-    return np.asarray(np.einsum("psc,mpcx,px->mps", weights, moves, outwards))
+    return np.asarray(np.einsum("psc,mpcx,px->msp", weights, moves, outwards))
 
 
 def _steepest_descent_images(
@@ -172,6 +167,9 @@ def _steepest_descent_images(
 ) -> Floats:
     """How the mean appearance changes with each parameter."""
     across = _across(shape, profiles, modes)
-    gradient = np.gradient(mean.reshape(CHANNELS, *across.shape[1:]), profiles.stride_mm, axis=-1)
-    images: Floats = (across[:, None] * gradient).reshape(len(across), -1)
-    return images
+    return np.reshape(across[:, None] * _gradients(mean, profiles), (len(across), -1))
+
+
+def _gradients(appearances: Floats, profiles: Profiles) -> Floats:
+    slopes = appearances.reshape(-1, CHANNELS, profiles.samples - 1, len(profiles.corners))
+    return np.asarray(np.gradient(slopes, profiles.stride_mm, axis=2))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.arrays import Grey, Points, as_points
 from appliance.geometry.landmarks import FINGERS
 from appliance.lab.drawing.canvas import oval
 from appliance.lab.protocol import hands, return_visits, screened
@@ -54,12 +54,12 @@ def new_look_rejects(trials: Iterable[Trial], locator: Locator, alteration: Alte
 
 def without_creases(frame: Grey, survey: Survey) -> Grey:
     """Blurs the inside of the traced hand. Its rim is the edge itself, and is spared."""
-    outline = np.vstack(
+    outline = np.concatenate(
         [survey.outline[:1], *(each.contour.points for each in survey.digits.values())]
     )
-    hand = _paint(np.zeros_like(frame), outline, 1)
+    hand = _paint(np.zeros_like(frame), as_points(outline), 1)
     for digit in survey.digits.values():  # where fingers touch, the line between them is outline
-        cv2.polylines(hand, [np.rint(digit.contour.points).astype(np.int32)], False, 0)
+        cv2.polylines(hand, [np.rint(as_points(digit.contour.points)).astype(np.int32)], False, 0)
     per_mm = survey.rig.pixels_per_mm
     depth_mm = cv2.distanceTransform(hand, cv2.DIST_L2, 3) / per_mm
     share = np.clip(depth_mm - RIM_MM, 0, 1).astype(np.float32)
@@ -72,9 +72,9 @@ def with_long_nails(frame: Grey, survey: Survey) -> Grey:
     """As seen from the palm's side, on a dark ground."""
     per_mm, nails = survey.rig.pixels_per_mm, np.zeros_like(frame)
     for digit in map(survey.digits.__getitem__, FINGERS):
-        column, row = digit.at(8 * per_mm).astype(int)
+        column, row = as_points(digit.tip + 8 * per_mm * digit.along).astype(int)
         centre = digit.end + (7 - NAIL_MM) * per_mm * digit.along
-        nail = oval(centre, 7 * per_mm * digit.along, 4.7 * per_mm * digit.across)
+        nail = oval(*as_points([centre, 7 * per_mm * digit.along, 4.7 * per_mm * digit.across]))
         _paint(nails, nail, 0.8 * frame.item(row, column))
     return np.maximum(frame, cv2.blur(nails, (3, 3)))
 
@@ -82,9 +82,7 @@ def with_long_nails(frame: Grey, survey: Survey) -> Grey:
 def with_a_ring(frame: Grey, survey: Survey) -> Grey:
     digit, per_mm = survey.digits["ring"], survey.rig.pixels_per_mm
     depths = digit.depth_of(survey.roots["ring"]) - np.array([14, 9]) * per_mm
-    sides = digit.contour.points[digit.places(depths)] + np.outer(
-        (-1, 1), RING_MM * per_mm * digit.across
-    )
+    sides = as_points(digit.sides(depths) + np.array((-1, 1)) * RING_MM * per_mm * digit.across)
     return _paint(frame.copy(), np.vstack([sides[0], sides[1, ::-1]]), RING_GREY)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from appliance.geometry import landmarks
-from appliance.geometry.arrays import Points
+from appliance.geometry.arrays import Points, as_points
 from appliance.lab.photo_sets import Photo
 from appliance.vision.aam.model import Aam
+from appliance.vision.chains import nearest_on
 from appliance.vision.locator import Locator
-from appliance.vision.polyline import nearest_on
 from appliance.vision.reader import HandReader
 from appliance.vision.sampling import Pyramid
 from appliance.vision.survey import STRETCHES, Survey
@@ -31,4 +31,4 @@ def _traced(survey: Survey) -> Points:
         outline[STRETCHES[name]] = nearest_on(digit.contour.points, outline[STRETCHES[name]])
         outline[landmarks.TIP[name]] = digit.end
     outline[landmarks.VALLEYS] = survey.webs
-    return outline
+    return as_points(outline)

@@ -1,12 +1,13 @@
 """The empty board as the camera has lately seen it, and whether something lies on it."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from appliance.geometry.arrays import Grey, Mask, Singles
+from appliance.geometry.arrays import Floats, Grey, Mask, Singles
+from appliance.vision.algebra import quantile
 from appliance.vision.board_image import BoardImage
 from appliance.vision.empty_board import guess_empty_board
 
@@ -14,12 +15,10 @@ FOLLOW_SECONDS = 2.0
 STALE_SECONDS = 4.0
 CHANGE = 10  # grey levels
 LEAST_AREA_MM2 = 2500  # more than the pegs or a dropped key; less than a child's fingers
+_SPARSE = np.s_[::6, ::6]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    empty: Singles  # the background, under this frame's light
-    level: float  # its typical grey
+class Comparison(NamedTuple):
     occupied: bool
     stale: bool  # whatever occupies it has not moved for a good while
 
@@ -34,31 +33,41 @@ class Background:
     def shape(self) -> tuple[int, ...]:
         return self._greys.shape
 
+    def level(self, board: BoardImage) -> float:
+        """The empty board's typical grey, under this frame's light."""
+        return (quantile(self._sparse, 0.5) + 1) * self._gain(board) - 1
+
     def compare(self, board: BoardImage, time: float) -> Comparison:
         """Also learns from the frame, if the board is clear."""
-        sparse = np.s_[::4, ::4]
-        gain = np.median((board.greys[sparse] + 1.0) / (self._greys[sparse].clip(0) + 1))
-        empty = ((self._greys + 1) * gain - 1).astype(np.float32)
+        gain = self._gain(board)
+        empty = self._greys * np.float32(gain) + np.float32(gain - 1)
         changed = _differs(board.greys, empty)
         least_pixels = LEAST_AREA_MM2 * board.pixels_per_mm**2
-        occupied = bool(changed.sum() > least_pixels)
+        occupied = bool(np.count_nonzero(changed) > least_pixels)
         if occupied:  # a change of light leaves the board smooth, however sudden it was
             changed &= _differs(board.greys, guess_empty_board(board.greys))
-            occupied = bool(changed.sum() > least_pixels)
+            occupied = bool(np.count_nonzero(changed) > least_pixels)
         if not occupied:
             weight = 1 - math.exp(-min(time - self._time, FOLLOW_SECONDS / 4) / FOLLOW_SECONDS)
             self._greys = empty + np.float32(weight) * (board.greys - empty)
-        if not occupied or (changed ^ self._changed).sum() > least_pixels / 2:
+        if not occupied or np.count_nonzero(changed ^ self._changed) > least_pixels / 2:
             self._changed, self._moved_at = changed, time
         stale = time - self._moved_at > STALE_SECONDS
         if stale:
             self._moved_at = time
         self._time = time
-        return Comparison(empty, float(np.median(empty[sparse])), occupied, stale)
+        return Comparison(occupied, stale)
 
     def adopt(self, board: BoardImage) -> None:
         """For a lasting change that is no hand: a label, or a patch of sunlight."""
         self._greys = board.greys.astype(np.float32)
+
+    @property
+    def _sparse(self) -> Floats:
+        return self._greys[_SPARSE].astype(float).ravel()
+
+    def _gain(self, board: BoardImage) -> float:
+        return quantile((board.greys[_SPARSE].ravel() + 1.0) / (self._sparse.clip(0) + 1), 0.5)
 
 
 def _differs(greys: Grey, empty: Singles) -> Mask:

@@ -1,122 +1,185 @@
 """Registers a traced digit on its own axis, and reads its two sides at fixed depths."""
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from appliance.geometry import landmarks, scheme
-from appliance.geometry.arrays import Floats, Indices, Mask, Points
-from appliance.geometry.polyline import quarter_turn, unit
+from appliance.geometry import landmarks
+from appliance.geometry.arrays import Complexes, Floats, Indices, Mask
+from appliance.vision.chains import direction, dot, smoothed
 from appliance.vision.contour import Contour
-from appliance.vision.kernel import kernel
-from appliance.vision.polyline import smoothed
+from appliance.vision.kernel import inlined, kernel
 
 # The axis is the straight line nearest to the digit's middle over these depths from its tip.
 AXIS_MM = {
-    "thumb": (5, 28),
-    "index": (7, 54),
-    "middle": (8, 58),
-    "ring": (7, 54),
-    "little": (6, 42),
+    "thumb": np.linspace(5, 28, 30),
+    "index": np.linspace(7, 54, 30),
+    "middle": np.linspace(8, 58, 30),
+    "ring": np.linspace(7, 54, 30),
+    "little": np.linspace(6, 42, 30),
 }
-BAND_MM = 2.0  # to either side of a station; less near the tip, where the sides close in
 SHOULDER, SHOULDER_MM = 0.8, 3.1  # a share of the shaft's width, and its usual depth
-SHAFT_MM = np.array([5.0, 7, 9])  # behind the shoulders
+SHAFT_MM = (5.0, 7.0, 9.0)  # behind the shoulders
 LEAST_SOUND = 0.6  # of a band
-_NEAR_TIP_MM = np.arange(0.5, 22, 0.5)
+_TIP_STEP_MM = 0.5
+_NEAR_TIP_MM = np.arange(_TIP_STEP_MM, 22, _TIP_STEP_MM)[:, None]
 
 
-@dataclass(frozen=True)
-class Digit:
+class Digit(NamedTuple):
     contour: Contour
     apex: int  # the contour's point nearest to the tip
-    tip: Points  # on the axis, where the flesh ends
-    along: Points  # from the tip towards the palm
-    across: Points  # towards the little finger's side
+    tip: complex  # on the axis, where the flesh ends
+    along: complex  # from the tip towards the palm
+    across: complex  # towards the little finger's side
 
     @property
-    def end(self) -> Points:
+    def end(self) -> complex:
         """On the axis, level with the furthest reach: a long nail's, or a cover's edge."""
-        return self.at(self.depth_of(self.contour.points[self.apex]))
+        return self.level_with(self.contour.points.item(self.apex))
 
-    def depth_of(self, points: Points) -> Floats:
-        return np.asarray((points - self.tip) @ self.along)
+    def depth_of(self, point: complex) -> float:
+        return ((point - self.tip) / self.along).real
 
-    def at(self, depths: Floats | float, offsets: Floats | float = 0.0) -> Points:
-        along, across = np.asarray(depths)[..., None], np.asarray(offsets)[..., None]
-        return np.asarray(self.tip + along * self.along + across * self.across)
+    def level_with(self, point: complex) -> complex:
+        return self.tip + self.depth_of(point) * self.along
 
-    def places(self, depths: Floats) -> Indices:
+    def sides(self, depths: Floats) -> Complexes:
         """For each depth, the contour's nearest point on the thumb's side and on the other."""
-        return _places(self.depth_of(self.contour.points), self.apex, depths)
+        points = self.contour.points
+        return points[places_at(points, self.apex, self.tip, self.along, depths)]
+
+    def offsets(self, sound: Mask, bands: Floats) -> Floats:
+        """Both sides' mean distances across, over each row of depths; NaN where unsound."""
+        axis = self.tip, self.along, self.across
+        return _offsets(self.contour.points, sound, self.apex, axis, bands)
 
 
-def register(name: str, contour: Contour, outline: Points, sound: Mask, per_mm: float) -> Digit:
+def register(name: str, contour: Contour, outline: Complexes, sound: Mask, per_mm: float) -> Digit:
     """`sound` says which of the contour's points are the digit's own edge."""
-    rungs, tip = landmarks.rungs(outline, name), outline[landmarks.TIP[name]]
-    along = unit(rungs[3].mean(axis=0) - tip)
-    handed = np.sign(quarter_turn(along) @ (rungs[2, 1] - rungs[2, 0]))
-    points, depths = smoothed(contour.points, 1.0), np.linspace(*AXIS_MM[name], 30) * per_mm
-    apex = int((points @ along).argmin())
+    at = landmarks.TIP[name]
+    tip = outline.item(at)
+    along = direction((outline.item(at - 4) + outline.item(at + 4)) / 2 - tip)
+    handed = math.copysign(1, dot(1j * along, outline.item(at + 3) - outline.item(at - 3)))
+    points, depths = smoothed(contour.points, 1.0), AXIS_MM[name] * per_mm
     for _ in range(3):
-        places = _places((points - tip) @ along, apex, depths)
-        middles, weights = points[places].mean(axis=1), 0.02 + sound[places].all(axis=1)
-        centre = weights @ middles / weights.sum()
-        along = unit((weights * ((middles - centre) @ along)) @ (middles - centre) + 1e-6 * along)
-        apex = int((points @ along).argmin())
-        tip = centre + (points[apex] - centre) @ along * along
-        own = (contour.points - tip) / per_mm
-        tip += _overhang_mm(own @ along, own @ quarter_turn(along), apex) * per_mm * along
-    return Digit(contour, apex, tip, along, handed * quarter_turn(along))
+        apex, tip, along = _better_axis(points, sound, tip, along, depths)
+        tip += _overhang_mm(contour.points, apex, tip, along, per_mm) * per_mm * along
+    return Digit(contour, apex, tip, along, handed * 1j * along)
 
 
-def _overhang_mm(depths: Floats, offsets: Floats, apex: int) -> float:
+@kernel
+def _better_axis(
+    points: Complexes, sound: Mask, tip: complex, along: complex, depths: Floats
+) -> tuple[int, complex, complex]:
+    places = places_at(points, _apex(points, along), tip, along, depths)
+    middles, weights = np.empty(len(depths), np.complex128), np.empty(len(depths))
+    centre = 0j
+    for at in range(len(depths)):
+        first, second = places[at, 0], places[at, 1]
+        middles[at] = (points[first] + points[second]) * 0.5
+        weights[at] = 0.02 + (sound[first] and sound[second])
+        centre += weights[at] * middles[at]
+    centre *= 1 / weights.sum()
+    trend = 1e-6 * along
+    for at in range(len(depths)):
+        trend += weights[at] * dot(middles[at] - centre, along) * (middles[at] - centre)
+    along = direction(trend) if dot(trend, trend) > 0 else along
+    apex = _apex(points, along)
+    return apex, centre + dot(points[apex] - centre, along) * along, along
+
+
+@inlined
+def _apex(points: Complexes, along: complex) -> int:
+    apex, least = 0, math.inf
+    for at in range(len(points)):
+        if dot(points[at], along) < least:
+            apex, least = at, dot(points[at], along)
+    return apex
+
+
+@kernel
+def _overhang_mm(
+    points: Complexes, apex: int, tip: complex, along: complex, per_mm: float
+) -> float:
     """How far a digit reaches past where its shoulders say that the flesh ends.
 
     A nail is narrower than they are, so however long it grows, they stay put.
     """
-    sides = _offsets(depths, offsets, np.ones(len(depths), bool), apex, _NEAR_TIP_MM[:, None])
-    widths = np.maximum.accumulate(np.nan_to_num(np.abs(sides[:, 1] - sides[:, 0])))
+    everywhere, axis = np.ones(len(points), np.bool_), (tip, along, 1j * along)
+    sides = _offsets(points, everywhere, apex, axis, _NEAR_TIP_MM * per_mm)
+    widths, widest, last = np.empty(len(sides)), 0.0, len(sides) - 1
+    for at in range(len(sides)):
+        width = abs(sides[at, 1] - sides[at, 0])
+        widths[at] = widest = width if width > widest else widest
     shoulder = SHOULDER_MM
     for _ in range(3):
-        shaft = np.interp(shoulder + SHAFT_MM, _NEAR_TIP_MM, widths).mean()
-        shoulder = float(np.interp(SHOULDER * shaft, widths, _NEAR_TIP_MM))
+        wanted = 0.0
+        for behind in SHAFT_MM:
+            place = min((shoulder + behind) / _TIP_STEP_MM - 1, last)
+            at = min(int(place), last - 1)
+            width = widths[at] + (place - at) * (widths[at + 1] - widths[at])
+            wanted += SHOULDER * width / len(SHAFT_MM)
+        at = 0
+        while at < last and widths[at + 1] <= wanted:
+            at += 1
+        is_between = at < last and widths[at] < wanted
+        share = (wanted - widths[at]) / (widths[at + 1] - widths[at]) if is_between else 0.0
+        shoulder = (at + share + 1) * _TIP_STEP_MM
     return shoulder - SHOULDER_MM
 
 
-def station_offsets(finger: str, digit: Digit, sound: Mask, per_mm: float) -> Floats:
-    """At each of the finger's stations, both sides' distances across; NaN where unsound."""
-    stations = np.array(scheme.STATIONS_MM[finger])
-    bands = stations[:, None] + np.outer(np.minimum(stations / 5, BAND_MM), np.linspace(-1, 1, 9))
-    own = digit.contour.points - digit.tip
-    return _offsets(own @ digit.along, own @ digit.across, sound, digit.apex, bands * per_mm)
-
-
 @kernel
-def _places(depths: Floats, apex: int, wanted: Floats) -> Indices:
+def places_at(
+    points: Complexes, apex: int, tip: complex, along: complex, depths: Floats
+) -> Indices:
     """Walks from the apex down each side to the first point past each of the rising depths."""
-    places = np.empty((len(wanted), 2), np.int64)
-    for side, way in enumerate((-1, 1)):
-        place = apex
-        for station, depth in enumerate(wanted):
-            while depths[place] < depth and 0 <= place + way < len(depths):
-                place += way
-            places[station, side] = place
+    places = np.empty((len(depths), 2), np.int64)
+    first = second = apex
+    for at, depth in enumerate(depths):
+        places[at, 0] = first = _walked(points, first, -1, tip, along, depth)
+        places[at, 1] = second = _walked(points, second, 1, tip, along, depth)
     return places
 
 
+@inlined
+def _walked(
+    points: Complexes, place: int, way: int, tip: complex, along: complex, depth: float
+) -> int:
+    while dot(points[place] - tip, along) < depth and 0 <= place + way < len(points):
+        place += way
+    return place
+
+
 @kernel
-def _offsets(depths: Floats, offsets: Floats, sound: Mask, apex: int, bands: Floats) -> Floats:
+def _offsets(
+    points: Complexes, sound: Mask, apex: int, axis: tuple[complex, complex, complex], bands: Floats
+) -> Floats:
+    tip, along, across = axis
+
+    def crossing(place: int, way: int, depth: float) -> float:
+        """Where a side passes this depth, just before `place`."""
+        here, back = points[place] - tip, points[place - way] - points[place]
+        past = dot(here, along) - depth
+        if past < 0 or not sound[place]:
+            return math.nan
+        return dot(here - past / dot(back, along) * back, across)
+
     means = np.full((len(bands), 2), np.nan)
-    for station, band in enumerate(bands):
-        places, total, count = _places(depths, apex, band), np.zeros(2), 0
-        for depth, pair in zip(band, places):  # noqa: B905 (Numba's zip has no strict)
-            if sound[pair].all() and (depths[pair] >= depth).all() and (pair != apex).all():
-                count += 1
-                for side, place in enumerate(pair):
-                    last = place + 1 - 2 * side
-                    past = (depths[place] - depth) / (depths[place] - depths[last])
-                    total[side] += offsets[place] + past * (offsets[last] - offsets[place])
-        if count >= LEAST_SOUND * len(band):
-            means[station] = total / count
+    first_start = second_start = apex
+    for station in range(len(bands)):
+        first = first_start = _walked(points, first_start, -1, tip, along, bands[station, 0])
+        second = second_start = _walked(points, second_start, 1, tip, along, bands[station, 0])
+        near_total, far_total, count = 0.0, 0.0, 0
+        for at in range(bands.shape[1]):
+            depth = bands[station, at]
+            first = _walked(points, first, -1, tip, along, depth)
+            second = _walked(points, second, 1, tip, along, depth)
+            if first == apex or second == apex:
+                continue
+            near, far = crossing(first, -1, depth), crossing(second, 1, depth)
+            if not math.isnan(near + far):
+                near_total, far_total, count = near_total + near, far_total + far, count + 1
+        if count >= LEAST_SOUND * bands.shape[1]:
+            means[station, 0], means[station, 1] = near_total / count, far_total / count
     return means

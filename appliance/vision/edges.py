@@ -1,14 +1,13 @@
 """Finds a pair of edges on one profile, near where they are expected."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from appliance.geometry.arrays import Floats, Grey, Indices, Points
+from appliance.geometry.arrays import Complexes, Grey, Singles
 from appliance.vision.kernel import kernel
-from appliance.vision.profile import most_likely_segments, subsample_edge
-from appliance.vision.sampling import Pyramid, bilinear
+from appliance.vision.profile import VARIANCE_FLOOR, most_likely_segments, subsample_edge
+from appliance.vision.sampling import Octave, read_profiles
 
 STEP_MM = 0.25
 SKIN = 20  # steps into the hand that a profile reads; skin further in says nothing of the edge
@@ -16,70 +15,57 @@ RAMP = 8  # steps over which the lens and a finger's own shading spread its edge
 CURVED = 7  # parallel lines, a step apart, that can be averaged where the outline bends
 
 
-@dataclass(frozen=True)
-class Edges:
-    points: Points  # profiles x 2 x 2, in pixels
-    slopes: Floats  # profiles x 2: grey levels to a millimetre, unsigned
+class Search(NamedTuple):
+    ground: int  # steps of it that a profile takes in, at each end
+    reach: int  # steps that an edge may lie from where it is expected
+    lines: int  # averaged side by side: the straighter the outline, the more there can be
 
 
-class EdgeFinder:
-    def __init__(self, pyramid: Pyramid, pixels_per_mm: float) -> None:
-        self._image, self._pixel = pyramid.with_pixels_of(STEP_MM * pixels_per_mm)
-        self._step = STEP_MM * pixels_per_mm
-
-    def find(
-        self,
-        expected: Points,
-        outwards: Points,
-        ground_mm: float,
-        search_mm: float,
-        lines: ArrayLike = CURVED,
-    ) -> Edges:
-        """Each profile enters the hand at one expected point and leaves it at the other.
-
-        It takes in `ground_mm` of ground at each, and moves each by at most `search_mm`.
-        It is the mean of parallel `lines`: the straighter the outline, the more it can have.
-        """
-        steps = outwards * self._step
-        moves, slopes = _find(
-            self._image,
-            np.ascontiguousarray(expected / self._pixel),
-            np.ascontiguousarray(steps / self._pixel),
-            round(ground_mm / STEP_MM),
-            np.full(len(expected), lines),
-            round(search_mm / STEP_MM),
-        )
-        return Edges(expected + moves[..., None] * steps, np.abs(slopes) / STEP_MM)
+class Edge(NamedTuple):
+    point: complex
+    slope: float  # grey levels to a millimetre, unsigned
 
 
 @kernel
-def read_line(image: Grey, start: Points, step: Points, count: int, lines: int) -> Floats:
-    """Greys along a line, each the mean of a few samples across it."""
-    greys = np.zeros(count)
+def find_edges(
+    octave: Octave,
+    expected: tuple[complex, complex],
+    outwards: tuple[complex, complex],
+    search: Search,
+) -> tuple[Edge, Edge]:
+    """The profile enters the hand at one expected point and leaves it at the other."""
+    half = SKIN + search.ground
+    places, asides = np.empty(2 * half, np.complex128), np.empty(2 * half, np.complex128)
+    steps = outwards[0] * octave.step, outwards[1] * octave.step
+    for out in range(half):
+        for side, at in enumerate((half - 1 - out, half + out)):
+            places[at] = expected[side] / octave.pixel + (out - SKIN + 0.5) * steps[side]
+            asides[at] = 1j * steps[side]
+    profile = read_band(octave.image, places, asides, search.lines)
+    start, end, reach = search.ground, half + SKIN, search.reach
+    entered, left = most_likely_segments(
+        profile, (start - reach, start + reach), (end - reach, end + reach), VARIANCE_FLOOR
+    )
+    first, falling, _ = subsample_edge(profile, entered, RAMP)
+    last, rising, _ = subsample_edge(profile, left, RAMP)
+    return (
+        Edge(expected[0] - (first - start + 0.5) * octave.pixel * steps[0], abs(falling) / STEP_MM),
+        Edge(expected[1] + (last - end + 0.5) * octave.pixel * steps[1], abs(rising) / STEP_MM),
+    )
+
+
+@kernel
+def read_band(image: Grey, places: Complexes, asides: Complexes, lines: int) -> Singles:
+    """The grey at each place, as the mean of a few samples to either side of it."""
+    starts, means = places.copy(), np.zeros(len(places), np.float32)
+    for at in range(len(places)):
+        starts[at] -= (lines - 1) / 2 * asides[at]
+    greys = read_profiles(image, starts, asides, lines)
     for line in range(lines):
-        aside = line - (lines - 1) / 2
-        x, y = start[0] - aside * step[1], start[1] + aside * step[0]
-        for index in range(count):
-            greys[index] += bilinear(image, x + index * step[0], y + index * step[1])
-    return greys / lines
+        for at in range(len(places)):
+            means[at] += greys[line, at] / np.float32(lines)
+    return means
 
 
-@kernel
-def _find(
-    image: Grey, expected: Points, steps: Points, ground: int, lines: Indices, search: int
-) -> Floats:
-    """Two tables: each edge's move outwards in steps, and its slope."""
-    found = np.empty((2, len(expected), 2))
-    for axis in range(len(expected)):
-        innermost = expected[axis] - (SKIN - 0.5) * steps[axis]
-        entering = read_line(image, innermost[0], steps[axis, 0], SKIN + ground, lines[axis])
-        leaving = read_line(image, innermost[1], steps[axis, 1], SKIN + ground, lines[axis])
-        profile = np.concatenate((entering[::-1], leaving))
-        start, end = ground, len(entering) + SKIN
-        boundaries = most_likely_segments(
-            profile, (start - search, start + search), (end - search, end + search)
-        )
-        for side, (outwards, boundary) in enumerate(((-1, start), (1, end))):
-            place, slope, _ = subsample_edge(profile, boundaries[side], RAMP)
-            found[:, axis, side] = outwards * (place - boundary + 0.5), slope
-    return found
+def read_line(image: Grey, start: complex, step: complex, count: int) -> Singles:
+    return read_band(image, start + step * np.arange(count), np.full(count, 1j * step), CURVED)

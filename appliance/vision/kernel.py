@@ -1,12 +1,11 @@
-"""The one way in which vision's loops are compiled."""
+"""The one way in which loops are compiled."""
 
-import hashlib
-import os
 from collections.abc import Callable
-from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+
+from appliance.vision.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -15,16 +14,18 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def kernel(function: Function) -> Function:
-    compile_function = numba.njit(cache=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, compile_function(function))
+    return _compiled(function, inline=False)
 
 
-def _cache_folder() -> Path:
-    """One for each state of the kernels: Numba misses a change to a kernel in another file."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source))
-    root = os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).with_name("__pycache__")
-    return Path(root, digest.hexdigest()[:16])
+def inlined(function: Function) -> Function:
+    """A kernel for use inside a loop: a call there would keep the loop from vectorising."""
+    return _compiled(function, inline=True)
 
 
-vars(numba.config)["CACHE_DIR"] = str(_cache_folder())
+def _compiled(function: Function, inline: bool) -> Function:
+    options: dict[str, Any] = {"forceinline": inline, "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(fastmath=_FAST_MATH, error_model="numpy", nogil=True, **options)(
+        function
+    )
+    vars(dispatcher)["_cache"] = KernelCache(function)
+    return cast(Function, dispatcher)

@@ -6,13 +6,15 @@ import cv2
 import numpy as np
 
 from appliance.geometry import landmarks
-from appliance.geometry.arrays import Grey, Points
+from appliance.geometry.arrays import Complexes, Grey, as_complex
+from appliance.geometry.landmarks import RUNGS
 from appliance.geometry.reading import Hint, Reason
+from appliance.vision.algebra import quantile
+from appliance.vision.chains import nearest_on
 from appliance.vision.digits import Digit
 from appliance.vision.empty_board import guess_empty_board
 from appliance.vision.fingertips import LEAST_BULGE, bulge
 from appliance.vision.locator import Sighting
-from appliance.vision.polyline import nearest_on
 from appliance.vision.survey import Survey
 
 DARK, BRIGHT = 28, 250  # grey levels past which edges drown in noise or bloom
@@ -28,6 +30,9 @@ LENGTH_SHARES = ((0.5, 0.72, 0.72, 0.66, 0.54), (1.15, 1.35, 1.4, 1.3, 1.15))
 TOUCHING_MM = 1.0
 TOUCHING_DEPTHS_MM = np.array([12.0, 20, 28, 36])
 OFF_PEG_MM = 5.0
+SKIN_DEPTHS_MM = np.arange(15.0, 45, 5)
+_TIPS = np.array(landmarks.TIPS)
+_CAPS = np.add.outer(_TIPS, np.arange(-2, 3)).ravel()
 
 
 def board_fault(board: Grey) -> Reason | None:
@@ -37,7 +42,8 @@ def board_fault(board: Grey) -> Reason | None:
 
 def exposure_fault(board: Grey) -> Reason | None:
     """For a board on which no hand was found."""
-    dark, typical, bright, brightest = np.percentile(board[::4, ::4], (10, 50, 85, 99))
+    greys = board[::4, ::4].astype(float).ravel()
+    dark, typical, bright, brightest = (quantile(greys, share) for share in (0.1, 0.5, 0.85, 0.99))
     if brightest < DARK:
         return Reason.TOO_DARK
     washed_out, skin_burnt_out = dark > BRIGHT, typical < BRIGHT < bright
@@ -61,27 +67,23 @@ def fault(frame: Grey, survey: Survey, sighting: Sighting) -> Reason | None:
     """The first thing wrong with a fitted hand; each test relies on those before it."""
     digits, per_mm = list(survey.digits.values()), survey.rig.pixels_per_mm
     tips = np.array([digit.contour.points[digit.apex] for digit in digits])
-    roots = [landmarks.rungs(survey.outline, name)[-1].mean(axis=0) for name in survey.digits]
-    lengths = np.linalg.norm(tips - roots, axis=1)
-    caps = survey.outline[np.add.outer(landmarks.TIPS, np.arange(-2, 3))]
-    if not survey.scrutiny.in_view(np.vstack([tips, *caps])).all():
+    lengths = np.abs(tips - (survey.outline[_TIPS - RUNGS] + survey.outline[_TIPS + RUNGS]) / 2)
+    if not survey.scrutiny.in_view(np.concatenate([tips, survey.outline[_CAPS]])).all():
         return Reason.OUT_OF_FRAME
     if not MIDDLE_FINGER_MM[0] < lengths[2] / per_mm < MIDDLE_FINGER_MM[1]:
         return Reason.WRONG_SIZE
-    skin = _median_grey(
-        frame, np.array([each.at(per_mm * np.arange(15.0, 45, 5)) for each in digits])
-    )
-    ground = _median_grey(frame, np.array([each.at(-4 * per_mm) for each in digits]))
-    if max(skin, ground) < DARK:
+    starts, steps = np.array([(each.tip, per_mm * each.along) for each in digits]).T
+    skin = _median_grey(frame, (starts + SKIN_DEPTHS_MM[:, None] * steps).ravel())
+    if max(skin, _median_grey(frame, starts - 4 * steps)) < DARK:
         return Reason.TOO_DARK
     if skin > BRIGHT:
         return Reason.TOO_BRIGHT
-    shares = lengths / np.linalg.norm(np.diff(survey.palm.points[0], axis=0))
+    shares = lengths / abs(survey.palm[0, 1] - survey.palm[0, 0])
     if not ((LENGTH_SHARES[0] < shares) & (shares < LENGTH_SHARES[1])).all():
         return Reason.FINGERTIPS_HIDDEN
-    side_softness = np.median(np.concatenate([digit.contour.softness for digit in digits]))
-    tip_softness = np.median(np.concatenate([each.contour.softness[_end(each)] for each in digits]))
-    if side_softness > MOST_SIDE_SOFTNESS or tip_softness > MOST_TIP_SOFTNESS:
+    sides = np.concatenate([digit.contour.softness for digit in digits])
+    ends = np.concatenate([digit.contour.softness[_end(digit)] for digit in digits])
+    if quantile(sides, 0.5) > MOST_SIDE_SOFTNESS or quantile(ends, 0.5) > MOST_TIP_SOFTNESS:
         return Reason.BLURRED
     if not _are_fingertips(tips, survey, sighting):
         return Reason.FINGERTIPS_HIDDEN
@@ -95,22 +97,21 @@ def hints(survey: Survey) -> tuple[Hint, ...]:
     fingers = [survey.digits[finger] for finger in landmarks.FINGERS]
     if any(_touch(*pair, survey.rig.pixels_per_mm) for pair in pairwise(fingers)):
         found.append(Hint.FINGERS_TOUCHING)
-    for peg, tip in zip(np.array(survey.rig.pegs), landmarks.TIPS, strict=False):
-        digit = survey.outline[tip - landmarks.RUNGS : tip + landmarks.RUNGS + 1]
-        reach = np.linalg.norm(nearest_on(digit, peg[None]) - peg) / survey.rig.pixels_per_mm
-        if reach - survey.rig.peg_diameter_mm / 2 > OFF_PEG_MM:
+    for peg, tip in zip(survey.scrutiny.pegs[:, None], landmarks.TIPS, strict=False):
+        reach = abs(nearest_on(survey.outline[tip - RUNGS : tip + RUNGS + 1], peg) - peg).item()
+        if reach / survey.rig.pixels_per_mm - survey.rig.peg_diameter_mm / 2 > OFF_PEG_MM:
             return (*found, Hint.OFF_PEG)
     return tuple(found)
 
 
-def _are_fingertips(tips: Points, survey: Survey, sighting: Sighting) -> bool:
+def _are_fingertips(tips: Complexes, survey: Survey, sighting: Sighting) -> bool:
     """The locator saw each, and near where the tracer did; and none is a cover's edge."""
     per_mm = survey.rig.pixels_per_mm
-    apart = np.linalg.norm(tips - sighting.outline[landmarks.TIPS], axis=1)
+    apart = np.abs(tips - as_complex(sighting.outline)[_TIPS])
     return bool(
-        sighting.chances[landmarks.TIPS].min() > LEAST_TIP_CHANCE
+        sighting.chances[_TIPS].min() > LEAST_TIP_CHANCE
         and apart[1:].max() < MOST_DISAGREEMENT_MM * per_mm  # a thumb may hook
-        and all(bulge(each, survey.finder, per_mm) > LEAST_BULGE for each in survey.digits.values())
+        and all(bulge(each, survey.octave, per_mm) > LEAST_BULGE for each in survey.digits.values())
     )
 
 
@@ -119,11 +120,12 @@ def _end(digit: Digit) -> slice:
 
 
 def _touch(before: Digit, after: Digit, per_mm: float) -> bool:
-    side = after.contour.points[after.places(TOUCHING_DEPTHS_MM * per_mm)[:, 0]]
-    gaps = np.linalg.norm(nearest_on(before.contour.points[::2], side) - side, axis=1)
-    return bool((gaps < TOUCHING_MM * per_mm).sum() >= 2)
+    side = after.sides(TOUCHING_DEPTHS_MM * per_mm)[:, 0].copy()
+    gaps = np.abs(nearest_on(before.contour.points[::2].copy(), side) - side)
+    return bool(np.count_nonzero(gaps < TOUCHING_MM * per_mm) >= 2)
 
 
-def _median_grey(frame: Grey, pixels: Points) -> float:
-    columns, rows = pixels.reshape(-1, 2).clip(0, np.subtract(frame.shape[::-1], 1)).astype(int).T
-    return float(np.median(frame[rows, columns]))
+def _median_grey(frame: Grey, pixels: Complexes) -> float:
+    places = pixels.imag.astype(int), pixels.real.astype(int)
+    greys = frame.take(np.ravel_multi_index(places, frame.shape, mode="clip"))
+    return quantile(greys.astype(float), 0.5)

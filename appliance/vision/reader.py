@@ -1,6 +1,7 @@
 """One frame in; a measurement, or a reason to place again, out."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from appliance.geometry.arrays import Floats, Grey
 from appliance.geometry.reading import Reading, Reason
 from appliance.geometry.rig import Rig
 from appliance.vision import placement
-from appliance.vision.aam.fitter import fit
 from appliance.vision.aam.model import Aam
+from appliance.vision.aam.outlines import Outlines
 from appliance.vision.aam.simultaneous import fit_still
 from appliance.vision.board_image import BoardImage
 from appliance.vision.locator import Locator, Sighting
@@ -33,11 +34,18 @@ class HandReader:
         self.rig.check_frame(frame.shape)
         pyramid = Pyramid(frame)
         board = BoardImage.of(pyramid, self.rig.board_box(frame.shape), self.rig.pixels_per_mm)
-        sighting = self.locator.find(board, self.aam.shape)
+        sighting = self.locate(board)
         reading = self._read(pyramid, sighting) if sighting else Reading(reason=Reason.NO_HAND)
         if reading.reason in _UNEXPLAINED:
             return replace(reading, reason=placement.board_fault(board.greys) or reading.reason)
         return reading
+
+    def locate(self, board: BoardImage) -> Sighting | None:
+        return self.locator.find(board, self._outlines)
+
+    @cached_property
+    def _outlines(self) -> Outlines:
+        return Outlines.of(self.aam.shape)
 
     def _read(self, pyramid: Pyramid, sighting: Sighting) -> Reading:
         found = fit_still(self.aam, pyramid, sighting.outline)
@@ -46,20 +54,22 @@ class HandReader:
         frame, survey = pyramid.image, Survey.of(self.rig, pyramid, found.outline)
         if fault := placement.fault(frame, survey, sighting):
             return Reading(reason=fault, outline=found.outline)
-        millimetres, segments = measure(frame, survey)
+        millimetres, ends = measure(frame, survey)
         if fault := self._shortfall(millimetres):
             return Reading(reason=fault, outline=found.outline)
-        return Reading(millimetres, None, placement.hints(survey), found.outline, segments)
+        return Reading(millimetres, None, placement.hints(survey), found.outline, ends)
 
     def warm_up(self) -> None:
-        """Runs every kernel once, so that the first visitor does not wait for the compiler."""
+        """Runs each of its kernels once."""
         pyramid = Pyramid(np.zeros((8, 8), np.uint8))
-        self.locator.find(BoardImage.of(pyramid, (0, 0, 8, 8), 1), self.aam.shape)
+        self.locate(BoardImage.of(pyramid, (0, 0, 8, 8), 1))
         # In the middle of the board, where the mirror sees it: thickness has kernels of its own.
         middle = np.reshape(self.rig.board_box(pyramid.image.shape), (2, 2)).mean(axis=0)
         start = middle + self.aam.shape.mean[: landmarks.COUNT] * self.rig.pixels_per_mm
-        outline = fit_still(self.aam, pyramid, fit(self.aam, pyramid, start).outline).outline
-        measure(pyramid.image, Survey.of(self.rig, pyramid, outline))
+        outline = fit_still(self.aam, pyramid, start).outline
+        survey = Survey.of(self.rig, pyramid, outline)
+        measure(pyramid.image, survey)
+        placement.hints(survey)
 
     def _shortfall(self, millimetres: Floats) -> Reason | None:
         taken = ~np.isnan(millimetres)

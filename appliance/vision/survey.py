@@ -1,5 +1,6 @@
 """Every edge of a fitted hand, and which of them can be trusted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -7,23 +8,19 @@ from typing import Self
 import numpy as np
 
 from appliance.geometry import landmarks
-from appliance.geometry.arrays import Floats, Mask, Points
+from appliance.geometry.arrays import Complexes, Mask, Points, as_complex
 from appliance.geometry.landmarks import DIGITS, RUNGS
-from appliance.geometry.polyline import unit
-from appliance.geometry.rig import Box, Rig, inside
-from appliance.vision.contour import Contour, Tracer
+from appliance.geometry.rig import Rig
+from appliance.vision.algebra import quantile
+from appliance.vision.chains import direction, nearest_on
+from appliance.vision.contour import trace, tracer_for
 from appliance.vision.digits import Digit, register
-from appliance.vision.edges import CURVED, EdgeFinder, Edges
-from appliance.vision.polyline import nearest_on
-from appliance.vision.sampling import Pyramid
+from appliance.vision.edges import CURVED, STEP_MM, Edge, Search, find_edges
+from appliance.vision.sampling import Octave, Pyramid
+from appliance.vision.scrutiny import Scrutiny
 from appliance.vision.webs import find_web
 
-PALM_GROUND_MM, PALM_SEARCH_MM = 4.0, 3.0
-PALM_LINES = (11, CURVED)
-PEG_CLEARANCE_MM = 1.8
-FAINT_SHARE = 0.2  # of the hand's typical slope
-FAINT_SEAM = 3.0  # grey levels
-BORDER_MM = 1.5
+PALM_SEARCHES = Search(ground=16, reach=12, lines=11), Search(ground=16, reach=12, lines=CURVED)
 
 # The landmarks along which each digit is traced. The outer fingers run on into the palm's sides.
 STRETCHES = {name: slice(tip - RUNGS, tip + RUNGS + 1) for name, tip in landmarks.TIP.items()} | {
@@ -33,49 +30,28 @@ STRETCHES = {name: slice(tip - RUNGS, tip + RUNGS + 1) for name, tip in landmark
 
 
 @dataclass(frozen=True)
-class Scrutiny:
-    """Which edges are a hand's own."""
-
-    rig: Rig
-    box: Box
-    typical_slope: float
-
-    def in_view(self, points: Points) -> Mask:
-        return inside(self.box, points, BORDER_MM * self.rig.pixels_per_mm)
-
-    def at_peg(self, points: Points) -> Mask:
-        return self.rig.clearance_mm(points) < PEG_CLEARANCE_MM
-
-    def clear(self, slopes: Floats) -> Mask:
-        return np.abs(slopes) > FAINT_SHARE * self.typical_slope
-
-    def sound(self, points: Points, seen: Mask) -> Mask:
-        return seen & self.in_view(points) & ~self.at_peg(points)
-
-    def seen(self, contour: Contour) -> Mask:
-        return self.clear(contour.slopes) | (contour.seams > FAINT_SEAM)
-
-
-@dataclass(frozen=True)
 class Survey:
+    """Its points are the frame's pixels."""
+
     rig: Rig
-    finder: EdgeFinder
+    octave: Octave
     scrutiny: Scrutiny
-    outline: Points  # as the model fitted it
+    outline: Complexes  # as the model fitted it
     digits: dict[str, Digit]
     sound: dict[str, Mask]  # along each digit's contour
-    webs: Points  # the thumb's first
-    roots: dict[str, Points]  # on each digit's axis, level with its webs
-    palm: Edges  # in the order of `scheme.PALM_AXES`
+    webs: list[complex]  # the thumb's first
+    roots: dict[str, complex]  # on each digit's axis, level with its webs
+    palm: Complexes  # the two ends of each of `scheme.PALM_AXES`
     palm_is_sound: Mask
 
     @classmethod
-    def of(cls, rig: Rig, pyramid: Pyramid, outline: Points) -> Self:
-        per_mm = rig.pixels_per_mm
-        tracer = Tracer.of(pyramid, per_mm, outline)
-        contours = {name: tracer.trace(outline[stretch]) for name, stretch in STRETCHES.items()}
+    def of(cls, rig: Rig, pyramid: Pyramid, fitted: Points) -> Self:
+        per_mm, outline = rig.pixels_per_mm, as_complex(fitted)
+        octave = pyramid.for_steps_of(STEP_MM * per_mm)
+        tracer = tracer_for(octave, outline, landmarks.is_flipped(fitted))
+        contours = {name: trace(tracer, outline[stretch]) for name, stretch in STRETCHES.items()}
         slopes = np.abs(np.concatenate([each.slopes for each in contours.values()]))
-        scrutiny = Scrutiny(rig, rig.board_box(pyramid.image.shape), float(np.median(slopes)))
+        scrutiny = Scrutiny.of(rig, pyramid.image.shape, quantile(slopes, 0.5))
         sound = {
             name: scrutiny.sound(each.points, scrutiny.seen(each))
             for name, each in contours.items()
@@ -83,25 +59,26 @@ class Survey:
         digits = {
             name: register(name, contours[name], outline, sound[name], per_mm) for name in DIGITS
         }
-        gaps = zip(outline[landmarks.VALLEYS], pairwise(contours.values()), strict=True)
-        webs = np.array([find_web(tracer, fitted, *sides) for fitted, sides in gaps])
+        gaps = zip(landmarks.VALLEYS, pairwise(contours.values()), strict=True)
+        webs = [find_web(octave, outline.item(at), a.points, b.points) for at, (a, b) in gaps]
         own_webs = (webs[:1], webs[1:2], webs[1:3], webs[2:], webs[3:])
         roots = {
-            name: digit.at(digit.depth_of(own).mean())
+            name: digit.level_with(sum(own) / len(own))
             for (name, digit), own in zip(digits.items(), own_webs, strict=True)
         }
-        finder = EdgeFinder(pyramid, per_mm)
-        palm = finder.find(*_palm_axes(outline), PALM_GROUND_MM, PALM_SEARCH_MM, PALM_LINES)
-        palm_is_sound = np.logical_and(*scrutiny.sound(palm.points, scrutiny.clear(palm.slopes)).T)
-        return cls(rig, finder, scrutiny, outline, digits, sound, webs, roots, palm, palm_is_sound)
+        palm, slopes = np.array([*_palm_edges(octave, outline)]).T.copy()
+        is_sound = scrutiny.sound(palm, slopes.real > scrutiny.faint)
+        palm, is_sound = palm.reshape(-1, 2), is_sound[::2] & is_sound[1::2]
+        return cls(rig, octave, scrutiny, outline, digits, sound, webs, roots, palm, is_sound)
 
 
-def _palm_axes(outline: Points) -> tuple[Points, Points]:
-    """The ends of the two axes across the palm, and the way out of the hand at each."""
-    thumb_side, web, index_side = outline[landmarks.VALLEYS[0] + np.arange(-1, 2)]
-    near = np.array([(index_side + web) / 2, web])
+def _palm_edges(octave: Octave, outline: Complexes) -> Iterator[Edge]:
+    """The ends of the axis behind the knuckles, then those of the one from the thumb's web."""
+    thumb_side, web, index_side = outline[landmarks.VALLEYS[0] - 1 :][:3].tolist()
+    knuckle = (index_side + web) / 2
     # Square to the far side, so that it does not matter where the fit slid along it.
-    ends = np.stack([near, nearest_on(outline[landmarks.PALM_SIDE], near)], axis=1)
-    outwards = unit(ends - ends[:, ::-1])
-    outwards[1, 0] = unit(unit(thumb_side - web) + unit(index_side - web))
-    return ends, outwards
+    far, heel = nearest_on(outline[landmarks.PALM_SIDE], np.array([knuckle, web])).tolist()
+    across = direction(far - knuckle)
+    yield from find_edges(octave, (knuckle, far), (-across, across), PALM_SEARCHES[0])
+    from_web = direction(direction(thumb_side - web) + direction(index_side - web))
+    yield from find_edges(octave, (web, heel), (from_web, direction(heel - web)), PALM_SEARCHES[1])

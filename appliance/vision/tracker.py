@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from appliance.geometry import landmarks
 from appliance.geometry.arrays import Points
+from appliance.geometry.polyline import mean_distance
 from appliance.geometry.reading import Reading, Reason
 from appliance.geometry.sight import Frame, Sight
 from appliance.vision import placement
 from appliance.vision.aam.fitter import Fit, fit
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
+from appliance.vision.empty_board import guess_empty_board
 from appliance.vision.reader import HandReader
 from appliance.vision.sampling import Pyramid
 
@@ -41,7 +44,11 @@ class Tracker:
         self._waiting_since: float | None = None
 
     def warm_up(self) -> None:
+        """Runs every kernel once, so that the first visitor waits for none."""
         self._reader.warm_up()
+        blank = Pyramid(np.zeros((8, 8), np.uint8))
+        guess_empty_board(blank.image)
+        self._fit(blank, self._reader.aam.shape.mean[: landmarks.COUNT])
 
     def forget_hand(self) -> None:
         self._track = self._waiting_since = None
@@ -54,35 +61,39 @@ class Tracker:
         board = BoardImage.of(pyramid, (left, top, right, bottom), rig.pixels_per_mm / frame.shrink)
         if self._background is None or self._background.shape != board.greys.shape:
             self._background = Background(board, frame.time)
-        seen = self._background.compare(board, frame.time)
-        if seen.stale and not self._find(pyramid, board):
-            self._background.adopt(board)
+        level = self._background.level(board)
 
-        outcome: tuple[Reading, ...] | Reason = ()
-        if measure and (seen.occupied or placement.exposure_fault(board.greys)):
-            self._follow(pyramid, board)
-            outcome = self._snapshots(frame) or self._reason_to_give_up(frame)
-        else:
-            self.forget_hand()
+        self._track = self._followed(pyramid, board) if measure else None
+        occupied = self._track is not None  # a hand that is being followed needs no looking for
+        if not occupied:
+            occupied, stale = self._background.compare(board, frame.time)
+            if stale and not self._find(pyramid, board):
+                self._background.adopt(board)
+            if not (measure and (occupied or placement.exposure_fault(board.greys))):
+                self.forget_hand()
+                return Sight(frame.time, occupied, level)
+            self._track = self._find(pyramid, board)
+
+        outcome = self._snapshots(frame) or self._reason_to_give_up(frame)
         if outcome:
             self.forget_hand()
         if isinstance(outcome, Reason):
-            return Sight(frame.time, seen.occupied, seen.level, reason=outcome)
-        return Sight(frame.time, seen.occupied, seen.level, snapshots=outcome)
+            return Sight(frame.time, occupied, level, reason=outcome)
+        return Sight(frame.time, occupied, level, snapshots=outcome)
 
-    def _follow(self, pyramid: Pyramid, board: BoardImage) -> None:
-        if track := self._track:
-            found = self._fit(pyramid, track.start)
-            moved = np.linalg.norm(found.outline - track.rest, axis=1).mean() / board.pixel
-            if found.is_a_hand and found.error < track.least_error + ERROR_RISE:
-                track.still_frames += 1
-                if moved > STILL_MM * board.pixels_per_mm:
-                    self._track = self._begin(pyramid, found.outline, track.least_error)
-                return
-        self._track = self._find(pyramid, board)
+    def _followed(self, pyramid: Pyramid, board: BoardImage) -> _Track | None:
+        if (track := self._track) is None:
+            return None
+        found = self._fit(pyramid, track.start)
+        if not (found.is_a_hand and found.error < track.least_error + ERROR_RISE):
+            return None
+        if mean_distance(found.outline, track.rest) > STILL_MM * board.pixels_per_mm * board.pixel:
+            return self._begin(pyramid, found.outline, track.least_error)
+        track.still_frames += 1
+        return track
 
     def _find(self, pyramid: Pyramid, board: BoardImage) -> _Track | None:
-        sighting = self._reader.locator.find(board, self._reader.aam.shape)
+        sighting = self._reader.locate(board)
         return self._begin(pyramid, sighting.outline) if sighting else None
 
     def _begin(
@@ -97,12 +108,13 @@ class Tracker:
         return fit(self._reader.aam, pyramid, start, self._reader.aam.levels[1:])
 
     def _snapshots(self, frame: Frame) -> tuple[Reading, ...] | Reason:
+        """Of the very frames that show the hand to be still. If it moves, they are dropped."""
         track = self._track
-        if track is None or track.still_frames < STILL_FRAMES:
+        if track is None or track.still_frames <= STILL_FRAMES - SNAPSHOTS:
             return ()
         reading = self._reader.read(frame.full())
-        if reading.reason:
-            return reading.reason
+        if reading.reason:  # only a hand that has come to rest is at fault
+            return reading.reason if track.still_frames >= STILL_FRAMES else ()
         track.snapshots.append(reading)
         return tuple(track.snapshots) if len(track.snapshots) == SNAPSHOTS else ()
 

@@ -1,52 +1,62 @@
 """Finds the web at the bottom of the gap between two digits."""
 
-import numpy as np
+import math
 
-from appliance.geometry.arrays import Floats, Grey, Points
-from appliance.geometry.polyline import unit
-from appliance.vision.contour import Contour, Tracer
+import numpy as np
+from numpy import float32
+
+from appliance.geometry.arrays import Complexes, Singles
+from appliance.vision.algebra import quantile
+from appliance.vision.chains import blurred_rows, direction, dot, length
 from appliance.vision.edges import STEP_MM
 from appliance.vision.kernel import kernel
-from appliance.vision.polyline import smoothed
-from appliance.vision.profile import boundary_evidence
-from appliance.vision.sampling import bilinear
+from appliance.vision.profile import REACH, boundary_evidence
+from appliance.vision.sampling import Octave, read_profiles
 
-SEARCH, REACH, ASIDE = 36, 6, 6  # steps: from the fitted web, about a boundary, across the gap
+SEARCH, ASIDE = 36, 6  # steps: from the fitted web, and across the gap
 LIKELY_ERROR = 4.0 / STEP_MM  # of the fitted web
-_RADII = np.array([5, 8, 25]) / STEP_MM
-
-
-def find_web(tracer: Tracer, fitted: Points, before: Contour, after: Contour) -> Points:
-    """`before` ends at the gap and `after` starts from it."""
-    step = abs(tracer.step) * tracer.pixel
-    sides = (
-        _leaving(chain, fitted, _RADII * step) for chain in (before.points[::-1], after.points)
-    )
-    (near_a, low_a, high_a), (near_b, low_b, high_b) = sides
-    outwards = unit(unit(high_a - low_a) + unit(high_b - low_b))
-    middle = (near_a + near_b) / 2
-    middle -= (middle - fitted) @ outwards * outwards
-    unlike_skin = _unlike_skin(tracer.image, middle / tracer.pixel, outwards * abs(tracer.step))
-    evidence = np.zeros(len(unlike_skin))
-    boundary_evidence(unlike_skin, REACH, np.ptp(unlike_skin) ** 2 / 4 + 1, evidence)
-    places = np.arange(len(evidence)) - SEARCH - REACH
-    best = np.argmax(evidence * np.exp(-((places / LIKELY_ERROR) ** 2)))
-    return np.asarray(middle + places[best] * step * outwards)
-
-
-def _leaving(chain: Points, centre: Points, radii: Floats) -> Points:
-    distances = np.maximum.accumulate(np.linalg.norm(chain - centre, axis=1))
-    return np.asarray(chain[np.searchsorted(distances, radii).clip(0, len(chain) - 1)])
+NEAR, LOW, HIGH = 5 / STEP_MM, 8 / STEP_MM, 25 / STEP_MM  # from it, along the gap's sides
 
 
 @kernel
-def _unlike_skin(image: Grey, middle: Points, step: Points) -> Floats:
+def find_web(octave: Octave, fitted: complex, before: Complexes, after: Complexes) -> complex:
+    """Between the contour that ends at the gap and the one that starts from it."""
+    step = octave.step * octave.pixel
+    outwards = middle = 0j
+    for side in (before[::-1].copy(), after):
+        low, high = _leaving(side, fitted, LOW * step), _leaving(side, fitted, HIGH * step)
+        outwards += direction(high - low)
+        middle += _leaving(side, fitted, NEAR * step) * 0.5
+    outwards = direction(outwards)
+    middle -= dot(middle - fitted, outwards) * outwards
+    unlike_skin = _unlike_skin(octave, middle / octave.pixel, outwards * octave.step)
+    floor = (unlike_skin.max() - unlike_skin.min()) ** 2 / 4 + 1
+    evidence = boundary_evidence(unlike_skin, float32(floor))
+    best, most = 0, -math.inf
+    for place in range(-SEARCH - REACH, SEARCH + REACH):
+        likelihood = evidence[place + SEARCH + REACH, 0] * math.exp(-((place / LIKELY_ERROR) ** 2))
+        if likelihood > most:
+            best, most = place, likelihood
+    return middle + best * step * outwards
+
+
+@kernel
+def _leaving(chain: Complexes, centre: complex, radius: float) -> complex:
+    at = 0
+    while at < len(chain) - 1 and length(chain[at] - centre) < radius:
+        at += 1
+    return complex(chain[at])
+
+
+@kernel
+def _unlike_skin(octave: Octave, middle: complex, step: complex) -> Singles:
     """Out along the gap, the most that any grey across it differs from the skin behind the web."""
-    strip = np.empty((2 * (SEARCH + REACH), 2 * ASIDE + 1))
-    for row in range(len(strip)):
-        for column in range(strip.shape[1]):
-            out, aside = row - SEARCH - REACH + 0.5, column - ASIDE
-            x, y = out * step[0] - aside * step[1], out * step[1] + aside * step[0]
-            strip[row, column] = bilinear(image, middle[0] + x, middle[1] + y)
-    differences = np.abs(smoothed(strip, 1.5) - np.median(strip[: SEARCH // 2]))
-    return np.array([row.max() for row in differences])
+    count = 2 * (SEARCH + REACH)
+    starts = middle + step * (np.arange(count) - (count - 1) / 2 - 1j * ASIDE)
+    strip = read_profiles(octave.image, starts, np.full(count, 1j * step), 2 * ASIDE + 1)
+    skin = float32(quantile(strip[:, : SEARCH // 2].astype(np.float64).reshape(-1), 0.5))
+    most = np.zeros((count, 1), float32)
+    for line in blurred_rows(strip, 1.5):
+        for at in range(count):
+            most[at, 0] = max(most[at, 0], abs(line[at] - skin))
+    return most

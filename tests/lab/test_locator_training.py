@@ -6,7 +6,7 @@ from appliance.geometry import landmarks
 from appliance.lab.drawing.outlines import varied_outline
 from appliance.lab.locator_lessons import lessons
 from appliance.lab.photo_sets import read_labelled_set
-from appliance.vision.polyline import nearest_on
+from appliance.vision.chains import nearest_on
 from appliance.vision.window import CELL
 
 
@@ -21,7 +21,12 @@ def test_drawn_fingers_often_touch_and_never_cross(labelled):
     tips = np.array(landmarks.TIPS[1:])
     assert (np.diff(outlines[:, tips, 1]) * np.diff(outlines[:, tips[::3], 1]) > 0).all()
     sides = ((each[tips[1] : tips[1] + 6], each[[tips[2] - 3]]) for each in outlines)
-    gaps = np.array([np.linalg.norm(nearest_on(side, joint) - joint) for side, joint in sides])
+    gaps = np.array(
+        [
+            np.linalg.norm(nearest_on(side @ (1, 1j), joint @ (1, 1j)) - joint @ (1, 1j))
+            for side, joint in sides
+        ]
+    )
     assert 0.25 < np.mean(gaps < 3) < 0.75
 
 

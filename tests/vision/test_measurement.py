@@ -76,7 +76,8 @@ def test_a_width_at_a_peg_is_missing(reader, rendered):
     reading = reader.read(rendered())
     ends = np.array([reading.segments[name] for name in truth.WIDTHS if name in reading.segments])
     assert len(ends) < len(truth.WIDTHS)
-    assert reader.rig.clearance_mm(ends).min() > 1.5
+    nearest = np.linalg.norm(ends[..., None, :] - reader.rig.pegs, axis=-1).min()
+    assert nearest / reader.rig.pixels_per_mm - reader.rig.peg_diameter_mm / 2 > 1.5
 
 
 @pytest.mark.parametrize("change", [np.rot90, np.flipud, np.fliplr, lambda photo: photo // 2])

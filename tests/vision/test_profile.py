@@ -75,8 +75,8 @@ def test_saturated_ground_has_no_variance_and_does_no_harm():
 
 
 def test_boundaries_stay_within_their_ranges():
-    start, end = most_likely_segments(noisy(4, (0, 99, 0), (20, 40, 20), 2), (5, 9), (70, 75))
-    assert (start, end) == (9, 70)
+    profile = noisy(4, (0, 99, 0), (20, 40, 20), 2)
+    assert most_likely_segments(profile, (5, 9), (70, 75), VARIANCE_FLOOR) == (9, 70)
 
 
 @pytest.mark.parametrize("place", np.linspace(19, 20, 7))

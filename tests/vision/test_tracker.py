@@ -48,8 +48,8 @@ def test_a_hand_is_measured_twice_and_only_once_it_is_still(show):
     assert not show().occupied
     arriving = [show(1, shift) for shift in range(90, 0, -10)]
     assert all(sight.occupied and not sight.snapshots and not sight.reason for sight in arriving)
-    resting = [show(1) for _ in range(4)]
-    assert [len(sight.snapshots) for sight in resting] == [0, 0, 0, 2]
+    resting = [show(1) for _ in range(3)]
+    assert [len(sight.snapshots) for sight in resting] == [0, 0, 2]
     first, second = (each.millimetres for each in resting[-1].snapshots)
     assert 0 < np.nanmedian(np.abs(first - second)) < 0.1
     assert not show().occupied
@@ -65,7 +65,7 @@ def test_a_hand_that_jumps_is_found_again(show):
 
 
 def test_two_hands_never_share_a_pair_of_snapshots(show, matcher):
-    assert not any(show(1).snapshots for _ in range(3))  # one snapshot is now taken
+    assert not any(show(1).snapshots for _ in range(2))  # one snapshot is now taken
     first, second = (each.millimetres for each in first_answer(show(2) for _ in range(6)).snapshots)
     assert matcher.distance(first, second) < matcher.threshold / 3
 

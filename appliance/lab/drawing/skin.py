@@ -4,18 +4,18 @@ import cv2
 import numpy as np
 
 from appliance.geometry import landmarks
-from appliance.geometry.arrays import Grey, Points, Singles
+from appliance.geometry.arrays import Grey, Points, Singles, as_complex, as_points
 from appliance.geometry.landmarks import RUNGS
 from appliance.geometry.polyline import unit
 from appliance.lab.drawing.canvas import Canvas, laid_over, oval
-from appliance.vision.polyline import subdivided
+from appliance.vision.chains import subdivided
 
 
 def draw_skin(canvas: Canvas, outline: Points, arm: Points) -> tuple[Singles, Grey]:
     """Brightness about 1, and how much of each pixel the skin covers."""
     random = canvas.random
-    digits = [subdivided(outline[tip - RUNGS : tip + RUNGS + 1]) for tip in landmarks.TIPS]
-    palm = np.vstack([outline[[0, 1, 11, 12, 22, 32, 42]], subdivided(outline[52:]), arm[::-1]])
+    digits = [_curved(outline[tip - RUNGS : tip + RUNGS + 1]) for tip in landmarks.TIPS]
+    palm = np.vstack([outline[[0, 1, 11, 12, 22, 32, 42]], _curved(outline[52:]), arm[::-1]])
     cover = canvas.blank()
     for part in (palm, *digits):
         canvas.fill(cover, part)
@@ -51,7 +51,7 @@ def _creases(canvas: Canvas, outline: Points) -> Singles:
     corners = outline[[0, 11, 12, 22, 42, 52, 54, 55]]
     for _ in range(random.integers(7)):
         chain = random.dirichlet(np.full(len(corners), 0.25), 3) @ corners
-        canvas.stroke(lines, subdivided(subdivided(chain)), random.uniform(60, 255))
+        canvas.stroke(lines, _curved(_curved(chain)), random.uniform(60, 255))
     depth = random.uniform(-0.1, 0.45) / 255
     return np.asarray(1 - depth * canvas.blurred(lines, random.uniform(0, 1)), np.float32)
 
@@ -71,3 +71,7 @@ def _with_nails(canvas: Canvas, brightness: Singles, cover: Grey, outline: Point
     polished = random.random() < 0.3
     shade = random.uniform(0.1, 1.8) if polished else random.uniform(0.9, 1.4)
     return laid_over(brightness, np.asarray(shade * (0.5 + brightness / 2), np.float32), nails)
+
+
+def _curved(chain: Points) -> Points:
+    return as_points(subdivided(as_complex(chain)))

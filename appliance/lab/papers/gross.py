@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from appliance.geometry import scheme
-from appliance.geometry.arrays import Floats, Points
+from appliance.geometry.arrays import Floats, Points, as_complex
 from appliance.lab.photo_sets import Photo
 from appliance.vision.measurement import landmark_distances
 
@@ -37,7 +37,7 @@ def three_each(photos: Sequence[Photo]) -> list[list[Photo]]:
 
 
 def distances_of(photo: Photo, outline: Points) -> list[float]:
-    return [length for _, length, _ in landmark_distances(photo.rig.top_view, outline)]
+    return list(landmark_distances(photo.rig.top_view, as_complex(outline)).millimetres)
 
 
 def consistency(table: Floats) -> Floats:

@@ -15,8 +15,8 @@ from appliance.lab.protocol import Sample, folds_of, hands, return_visits
 from appliance.lab.scores import Scores
 from appliance.matching import distances
 from appliance.matching.template import mean_of
-from appliance.vision.edges import CURVED, STEP_MM, read_line
-from appliance.vision.profile import most_likely_segments
+from appliance.vision.edges import STEP_MM, read_line
+from appliance.vision.profile import VARIANCE_FLOOR, most_likely_segments
 
 Distance = Callable[[Floats, Floats], float]  # of differences and deviations
 DISTANCES: dict[str, Distance] = {
@@ -86,10 +86,12 @@ def _along(frame: Grey, rig: Rig, name: str, ends: Points) -> float:
     step = unit(ends[1] - ends[0]) * STEP_MM * rig.pixels_per_mm
     beyond = round(OVERSHOOT_MM[not name.endswith("mm")] / STEP_MM)
     usual = round(float(np.linalg.norm(ends[1] - ends[0]) / np.linalg.norm(step)))
-    profile = read_line(frame, ends[0] - beyond * step, step, usual + 2 * beyond, CURVED)
+    profile = read_line(
+        frame, complex(*ends[0] - beyond * step), complex(*step), usual + 2 * beyond
+    )
     if name.endswith("_length"):  # it starts at a fixed point in the palm, not at an edge
         profile = np.concatenate([profile[:beyond:-1], profile[beyond:]])
-    start, end = most_likely_segments(profile, (0, len(profile)), (0, len(profile)))
+    start, end = most_likely_segments(profile, (0, len(profile)), (0, len(profile)), VARIANCE_FLOOR)
     return (end - start) * STEP_MM / (2 if name.endswith("_length") else 1)
 
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.geometry import landmarks
-from appliance.geometry.arrays import Floats, Grey, Indices, Points, Singles
+from appliance.geometry.arrays import Floats, Grey, Points, Singles
 from appliance.vision.aam import mesh as meshes
 from appliance.vision.aam.appearance import appearance
+from appliance.vision.aam.mesh import TRIANGLES
 from appliance.vision.aam.model import Aam, Level, ShapeModel
-from appliance.vision.aam.shapes import decomposed, deformed, displacements, similarity, transformed
+from appliance.vision.aam.shapes import decomposed, deformed, displacements, transformed
+from appliance.vision.algebra import product
 from appliance.vision.kernel import kernel
 from appliance.vision.sampling import Pyramid
 
@@ -44,13 +46,11 @@ def fit(
     """
     flip = landmarks.flip_of(start)
     mesh = meshes.vertices(start)
-    scale = abs(similarity(aam.shape.mean, mesh * flip)[0])
-    expected = (not rough) * decomposed(aam.shape, mesh * flip, len(aam.shape.modes))[0]
+    parameters, turn, _ = decomposed(aam.shape, mesh * flip, len(aam.shape.modes))
+    expected = parameters * (not rough)
     for level in levels or aam.levels:
-        image, pixel = pyramid.with_pixels_of(level.profiles.stride_mm * scale)
-        mesh, error = _fit_level(
-            image, mesh / pixel, flip, expected, aam.shape, level, meshes.TRIANGLES, iterations
-        )
+        image, pixel = pyramid.with_pixels_of(level.profiles.stride_mm * abs(turn))
+        mesh, error = _fit_level(image, mesh / pixel, flip, expected, aam.shape, level, iterations)
         mesh *= pixel
     return Fit(mesh[: landmarks.COUNT], error)
 
@@ -63,7 +63,6 @@ def _fit_level(
     expected: Floats,
     shape: ShapeModel,
     level: Level,
-    triangles: Indices,
     iterations: int,
 ) -> tuple[Points, float]:
     modes = level.restraint.shape[1]
@@ -71,11 +70,11 @@ def _fit_level(
     mesh = transformed(deformed(shape, parameters), turn, shift)
     for _ in range(iterations):
         seen = appearance(image, mesh * flip, level.profiles)
-        increment = _product(level.descent, seen) + _product(
+        increment = product(level.descent, seen) + product(
             level.restraint, parameters - expected[:modes]
         )
         step = displacements(shape, increment)
-        parameters, mesh = stepped(shape, mesh, step, modes, triangles)
+        parameters, mesh = stepped(shape, mesh, step, modes)
         if (step**2).sum() < len(step) * (CONVERGED * level.profiles.stride_mm) ** 2:
             break
     seen = appearance(image, mesh * flip, level.profiles)
@@ -83,36 +82,22 @@ def _fit_level(
 
 
 @kernel
-def stepped(
-    shape: ShapeModel, mesh: Points, step: Points, modes: int, triangles: Indices
-) -> tuple[Floats, Points]:
+def stepped(shape: ShapeModel, mesh: Points, step: Points, modes: int) -> tuple[Floats, Points]:
     """The model's instance nearest to a mesh from which a step has been undone."""
-    moved = _composed_with_inverse(shape.mean, mesh, step, triangles)
+    moved = _composed_with_inverse(shape.mean, mesh, step)
     parameters, turn, shift = decomposed(shape, moved, modes)
     return parameters, transformed(deformed(shape, parameters), turn, shift)
 
 
 @kernel
-def _product(matrix: Floats | Singles, vector: Floats | Singles) -> Floats:
-    """Numba's own matrix product would need SciPy on the terminal."""
-    result = np.empty(len(matrix))
-    for row in range(len(matrix)):
-        total = matrix.dtype.type(0)
-        for column in range(len(vector)):
-            total += matrix[row, column] * vector[column]
-        result[row] = total
-    return result
-
-
-@kernel
-def _composed_with_inverse(mean: Points, mesh: Points, step: Points, triangles: Indices) -> Points:
+def _composed_with_inverse(mean: Points, mesh: Points, step: Points) -> Points:
     """Undoes `step` on the mean mesh, and carries the result through the warp onto `mesh`.
 
     A vertex belongs to several triangles; their answers are averaged, weighted by area.
     """
     moves, areas = np.zeros(mesh.shape), np.zeros((len(mesh), 1))
-    for triangle in range(len(triangles)):
-        a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+    for triangle in range(len(TRIANGLES)):
+        a, b, c = TRIANGLES[triangle, 0], TRIANGLES[triangle, 1], TRIANGLES[triangle, 2]
         ab_x, ab_y = mean[b, 0] - mean[a, 0], mean[b, 1] - mean[a, 1]
         ac_x, ac_y = mean[c, 0] - mean[a, 0], mean[c, 1] - mean[a, 1]
         for vertex in (a, b, c):
@@ -127,8 +112,18 @@ def _composed_with_inverse(mean: Points, mesh: Points, step: Points, triangles: 
 
 @kernel
 def reconstruction_error(level: Level, seen: Singles) -> float:
-    difference = seen - level.mean
-    unexplained = (difference**2).sum() - (_product(level.modes, difference) ** 2).sum()
+    difference, unexplained, half = seen - level.mean, np.float32(0), len(seen) // 2
+    for at in range(len(seen)):
+        unexplained += difference[at] * difference[at]
+    for share in product(level.modes, difference):
+        unexplained -= np.float32(share * share)
     # Against the variation, not the energy: noise has plenty of that, all easily explained.
-    signed, unsigned = seen[: len(seen) // 2], seen[len(seen) // 2 :]
-    return float(unexplained / (len(signed) * (signed.var() + unsigned.var()) + 1e-6))
+    return float(unexplained / (_variation(seen[:half]) + _variation(seen[half:]) + 1e-6))
+
+
+@kernel
+def _variation(values: Singles) -> float:
+    total = squares = np.float32(0)
+    for at in range(len(values)):
+        total, squares = total + values[at], squares + values[at] * values[at]
+    return max(float(squares - total * total / len(values)), 0.0)

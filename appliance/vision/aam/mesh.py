@@ -9,15 +9,19 @@ from itertools import pairwise
 import numpy as np
 
 from appliance.geometry import landmarks
-from appliance.geometry.arrays import Indices, Points
+from appliance.geometry.arrays import Floats, Indices, Points
 
 _PALM_RIM = [0, 1, 11, 12, 22, 32, 42, 52, 53, 54, 55]
 PALM = landmarks.COUNT + len(landmarks.TIPS)
 
 
 def vertices(outline: Points) -> Points:
-    in_tips = [landmarks.rungs(outline, digit)[1].mean(axis=0) for digit in landmarks.DIGITS]
-    return np.vstack([outline, in_tips, outline[_PALM_RIM].mean(axis=0)])
+    return np.concatenate([outline, _INNER_SHARES @ outline])
+
+
+def _inner_shares() -> Floats:
+    groups = [*([tip - 2, tip + 2] for tip in landmarks.TIPS), _PALM_RIM]
+    return np.array([np.isin(range(landmarks.COUNT), group) / len(group) for group in groups])
 
 
 def _triangles() -> Indices:
@@ -30,7 +34,7 @@ def _triangles() -> Indices:
     return np.array(triangles)
 
 
-TRIANGLES = _triangles()
+TRIANGLES, _INNER_SHARES = _triangles(), _inner_shares()
 # Row i starts with the outline's edge from landmark i to landmark i + 1.
 OUTLINE_TRIANGLES = np.array(
     sorted([a, b, c] for a, b, c in TRIANGLES.tolist() if b == a + 1 < landmarks.COUNT)

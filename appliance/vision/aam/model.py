@@ -38,10 +38,10 @@ class Level(NamedTuple):
 class Simultaneous(NamedTuple):
     """The finest level, as the simultaneous fitter needs it."""
 
-    filters: Singles  # for each channel, the blur and weight of a profile
-    bases: Singles  # orthonormal filtered appearances, A0's among them: bases x profiles x samples
+    filters: Singles  # for each channel, a matrix that blurs and weights a profile
+    bases: Singles  # orthonormal filtered appearances, A0's among them
     gradients: Singles  # of each, outwards
-    across: Floats  # profiles x parameters: how far each moves each profile outwards
+    across: Floats  # parameters x profiles: how far each moves each profile outwards
     prior: Floats  # each parameter's precision
 
 

@@ -5,13 +5,11 @@ A similarity transform is held as two complex numbers: z -> turn * z + shift.
 
 import numpy as np
 
-from appliance.geometry import landmarks
 from appliance.geometry.arrays import Floats, Points
 from appliance.geometry.polyline import quarter_turn
 from appliance.vision.aam.model import SIMILARITY_PARAMETERS, ShapeModel
+from appliance.vision.algebra import combined, product
 from appliance.vision.kernel import kernel
-
-STRAY_MM = 8.0  # a landmark this far from the outline counts half
 
 
 @kernel
@@ -62,26 +60,16 @@ def aligned(source: Points, target: Points) -> Points:
 
 @kernel
 def deformed(model: ShapeModel, parameters: Floats) -> Points:
-    mesh = model.mean.copy()
-    flat = mesh.reshape(-1)
-    for mode in range(len(parameters)):
-        for coordinate in range(len(flat)):
-            flat[coordinate] += parameters[mode] * model.modes[mode, coordinate]
-    return mesh
+    flat = combined(model.modes, parameters) + model.mean.reshape(-1)
+    return flat.reshape(-1, 2)
 
 
 @kernel
 def decomposed(model: ShapeModel, mesh: Points, modes: int) -> tuple[Floats, complex, complex]:
     """The shape parameters and the transform of the model's nearest instance."""
     turn, shift = similarity(model.mean, mesh)
-    flat = untransformed(mesh, turn, shift).reshape(-1)
-    parameters = np.zeros(modes)
-    for mode in range(modes):  # the modes are orthogonal to the mean, so it need not be removed
-        total = 0.0
-        for coordinate in range(len(flat)):
-            total += model.modes[mode, coordinate] * flat[coordinate]
-        parameters[mode] = total
-    return parameters, turn, shift
+    # The modes are orthogonal to the mean, so it need not be removed.
+    return product(model.modes[:modes], untransformed(mesh, turn, shift).reshape(-1)), turn, shift
 
 
 def motions(model: ShapeModel, modes: int) -> Floats:
@@ -89,26 +77,3 @@ def motions(model: ShapeModel, modes: int) -> Floats:
     shifts = np.broadcast_to(np.eye(2)[:, None], (2, *model.mean.shape))
     turns = [model.mean, quarter_turn(model.mean)]
     return np.concatenate([turns, shifts, model.modes[:modes].reshape(modes, -1, 2)])
-
-
-def outline_near(model: ShapeModel, points: Points, errors_mm: Floats) -> Points:
-    """The likeliest outline of either handedness, given a rough place for each landmark."""
-    mean, weights = model.mean[: landmarks.COUNT], errors_mm**-2
-    sure = weights >= np.median(weights)
-    flip = min(
-        ((1, 1), (-1, 1)),
-        key=lambda flip: np.square(
-            aligned(mean[sure], points[sure] * flip) - points[sure] * flip
-        ).sum(),
-    )
-    pose = similarity(mean[sure], points[sure] * flip)
-    offsets = (untransformed(points * flip, *pose) - mean).ravel()
-    moves = motions(model, len(model.modes))[:, : landmarks.COUNT].reshape(-1, len(offsets))
-    prior = np.diag(np.concatenate([np.zeros(SIMILARITY_PARAMETERS), model.deviations**-2]))
-    trust = weights
-    for _ in range(3):  # a landmark that the rest contradict counts for less each time
-        weighted = moves * trust.repeat(2)
-        fitted = np.linalg.solve(weighted @ moves.T + prior, weighted @ offsets) @ moves
-        misses = np.square(fitted - offsets).reshape(-1, 2).sum(axis=1)
-        trust = weights / (1 + misses / STRAY_MM**2)
-    return np.asarray(transformed(mean + fitted.reshape(-1, 2), *pose) * flip)
