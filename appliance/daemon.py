@@ -1,14 +1,15 @@
 """Wires the terminal's state machines to its hardware, vision and store."""
 
 import logging
+import math
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from appliance.errors import HandgateError, PersonError
 from appliance.geometry.sight import Sight
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.vision_worker import VisionWorker
-from appliance.matching.gallery import Gallery
+from appliance.matching.adaptation import after_accept
 from appliance.store.backlog import Backlog
 from appliance.store.home import Home
 from appliance.terminal.flow import Context
@@ -35,6 +36,7 @@ from appliance.terminal.messages import (
 from appliance.terminal.outputs import Output, Outputs
 
 TICK_SECONDS = 0.02
+CATCH_UP_SECONDS = 1.0  # between looks for what another process has enrolled or refitted
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +58,10 @@ class Daemon:
         self.vision = vision
         self._home, self._hardware = home, hardware
         self._now = hardware.clock.monotonic
-        people = home.people
-        self._known = Gallery(home.matchers.in_force(), people.hands())  # while vision starts
-        lookups = (home.matchers.in_force, self._gallery, people.uuid_of, people.template_of)
+        people, catch_up = home.people, home.galleries.catch_up
+        self.knows_everyone = catch_up() is not None
+        self._catch_up_at = -math.inf
+        lookups = (home.matchers.in_force, catch_up, people.uuid_of, people.template_of)
         self._terminal = Terminal(Context(home.settings.visit, *lookups))
         self._adaptations: list[Adapt] = []
         self._faults = Backlog(home.journal)
@@ -68,24 +71,31 @@ class Daemon:
 
     def step(self) -> None:
         """One turn of the door loop. It waits one tick at most."""
-        self.vision.wait(TICK_SECONDS)
+        self.vision.wait(TICK_SECONDS if self._now() < self._catch_up_at else 0)
         for event in self._events():
             self._handle(event)
         self._drive_outputs()
         self._store_adaptations()
         self._faults.retry(self._now())
+        self._catch_up()
 
-    def _gallery(self) -> Gallery:
-        self._known = Gallery(
-            self._home.matchers.in_force(), self._home.people.hands(), self._known
-        )
-        return self._known
+    def _catch_up(self) -> None:
+        if self._now() < self._catch_up_at:
+            return
+        with suppress(HandgateError):  # the next search meets the same fault, and reports it
+            self.knows_everyone = self._home.galleries.catch_up() is not None
+            if not self.knows_everyone:
+                return
+        self._catch_up_at = self._now() + CATCH_UP_SECONDS
 
     def _store_adaptations(self) -> None:
+        people, matchers = self._home.people, self._home.matchers
         while self._adaptations:
             adaptation = self._adaptations.pop(0)
             try:
-                self._home.people.adapt(adaptation.person, adaptation.template)
+                if template := people.template_of(adaptation.person):
+                    learnt = after_accept(matchers.in_force(), template, adaptation.measured)
+                    people.adapt(adaptation.person, learnt)
             except HandgateError as error:  # the old template still stands
                 log.warning("a template was not updated: %s", error)
 
@@ -147,6 +157,7 @@ class Daemon:
                 self._adaptations.append(action)
             case Unlock():
                 self._outputs.unlock(self._now())
+                self._drive_outputs()  # at once: a display takes longer than all of vision
 
 
 def _switch_off(hardware: Hardware) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from appliance.errors import HandgateError
 from appliance.files.photos import read_frame
 from appliance.files.vision_models import read_reader
-from appliance.matching.gallery import Gallery
 from appliance.store.home import open_home
 from appliance.terminal.messages import Details
 from appliance.terminal.visit import grounds, whose_hand
@@ -15,8 +14,7 @@ from appliance.terminal.visit import grounds, whose_hand
 
 def run(folder: Path, images: Sequence[str]) -> None:
     with open_home(folder) as home:
-        reader, matcher, ids = read_reader(home.rig), home.matchers.in_force(), home.people.ids()
-        gallery = Gallery(matcher, home.people.hands())
+        reader, gallery, ids = read_reader(home.rig), home.galleries.whole(), home.people.ids()
 
         def answer(image: Path) -> Details:
             try:
@@ -25,10 +23,8 @@ def run(folder: Path, images: Sequence[str]) -> None:
                 return {"decision": "error", "id": None, "reason": str(error)}
             if reading.millimetres is None:
                 return {"decision": "retry", "id": None, "reason": reading.reason}
-            probe = matcher.probe([reading.millimetres])
-            person, distance, threshold = whose_hand(
-                matcher, gallery, home.people.template_of, probe
-            )
+            probe = gallery.matcher.probe([reading.millimetres])
+            person, distance, threshold = whose_hand(gallery, home.people.template_of, probe)
             decision = "accept" if person else "reject"
             return {
                 "decision": decision,

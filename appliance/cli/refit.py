@@ -9,8 +9,7 @@ from appliance.cli.progress import bars
 from appliance.files.models import read_matcher
 from appliance.hardware.clock import SystemClock
 from appliance.lab import site
-from appliance.matching.gallery import Gallery
-from appliance.store.home import open_home
+from appliance.store.home import Home, open_home
 
 
 def refit(folder: Path, undo: bool) -> None:
@@ -35,18 +34,23 @@ def false_accepts(folder: Path) -> None:
     with open_home(folder) as home:
         samples, matcher = site.site_samples(home.people.templates()), home.matchers.in_force()
         prior = read_matcher().weights if home.matchers.refitted() else None
-        ids, hands = home.people.ids(), home.people.hands()
+        alike = _alike(home, {each.person for each in samples})
     with bars() as progress:
         found = site.false_accepts(samples, matcher, prior, progress)
     report = {"weights": "site" if prior else "bundled", "threshold": round(matcher.threshold, 3)}
-    gallery, tried = Gallery(matcher, hands), {each.person for each in samples} & hands.keys()
-    alike = {
-        tuple(sorted((ids[person], ids[other])))
-        for person in tried
-        for other in gallery.resembling(hands[person])
-        if other != person
-    }
     if alike:
         say("If a pair under `alike` is one person, it inflates the estimate.")
     estimate = float(f"{found.estimate:.2g}")
     print(json.dumps(report | asdict(found) | {"estimate": estimate, "alike": sorted(alike)}))
+
+
+def _alike(home: Home, tried: set[str]) -> set[tuple[str, ...]]:
+    """Pairs of IDs, of which one's template would pass for the other."""
+    gallery, ids = home.galleries.whole(), home.people.ids()
+    return {
+        tuple(sorted((ids[person], ids[other])))
+        for person in tried
+        if (hand := home.people.hand_of(person)) is not None
+        for other in gallery.resembling(hand)
+        if other != person
+    }

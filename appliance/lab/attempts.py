@@ -75,13 +75,14 @@ def identifications(matcher: Matcher, samples: Sequence[Sample]) -> Iterator[str
     templates = {person: matcher.enrol(hands(own)).millimetres for person, own in people.items()}
     for person, own in people.items():
         others = {other: hand for other, hand in templates.items() if other != person}
-        gallery = Gallery(matcher, others)
+        gallery = Gallery.of(matcher, others)
         for probe in hands(own):
             yield "stranger let in" if gallery.identify(probe).person else "stranger rejected"
         for visit in return_visits(own):
-            everyone = others | {person: matcher.enrol(hands(visit.enrolment)).millimetres}
+            others[person] = matcher.enrol(hands(visit.enrolment)).millimetres
+            gallery.put({person: others[person]})
             for probe in hands(visit.genuine):
-                named = Gallery(matcher, everyone, gallery).identify(probe).person
+                named = gallery.identify(probe).person
                 yield "identified" if named == person else "mistaken" if named else "not identified"
 
 

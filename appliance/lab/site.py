@@ -69,11 +69,12 @@ def refit(
 def _each_hand_once(samples: Sequence[Sample], matcher: Matcher) -> list[Sample]:
     """One person under two IDs would pass for strangers whom no threshold can part."""
     kept: dict[str, Floats] = {}
-    gallery = Gallery(matcher, kept)
+    gallery = Gallery.of(matcher, kept)
     for person, own in by_person(samples).items():
-        hand, gallery = matcher.probe(hands(own)), Gallery(matcher, kept, gallery)
+        hand = matcher.probe(hands(own))
         if gallery.identify(hand).distance > CONFIDENT * matcher.threshold:
             kept[person] = hand
+            gallery.put({person: hand})
     return [each for each in samples if each.person in kept]
 
 

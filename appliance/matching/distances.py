@@ -1,5 +1,7 @@
 """Jain's four distances (his equations 1 to 4). Missing measurements are left out."""
 
+import math
+
 import numpy as np
 
 from appliance.geometry.arrays import Floats
@@ -14,7 +16,8 @@ def weighted_absolute(differences: Floats, deviations: Floats) -> float:
 
 
 def euclidean(differences: Floats) -> float:
-    return float(np.sqrt(np.nansum(differences**2)))
+    taken = differences[~np.isnan(differences)]
+    return math.sqrt(taken @ taken)
 
 
 def weighted_euclidean(differences: Floats, deviations: Floats) -> float:

@@ -1,15 +1,22 @@
-"""Everyone who is enrolled, searched by hand alone."""
+"""Everyone who is enrolled, searched by hand alone.
+
+A search narrows in three steps: everyone by the most telling coordinates, the nearest of those by
+all coordinates, and the nearest of those by the deciding distance.
+"""
 
 import math
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from appliance.geometry.arrays import Floats
+from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats, Indices, Singles
 from appliance.matching.matcher import Matcher
 
-SHORTLIST = 16  # people whose distance is worked out in full
+LEADING = 32  # coordinates; they hold two thirds of what tells strangers apart
+LONGLIST, SHORTLIST = 512, 16  # people
+_FURTHEST = float(np.finfo(np.float16).max)
 
 
 class Match(NamedTuple):
@@ -24,35 +31,64 @@ class Identification(NamedTuple):
 
 
 class Gallery:
-    def __init__(
-        self, matcher: Matcher, hands: Mapping[str, Floats], earlier: "Gallery | None" = None
-    ) -> None:
-        """Keeps what an `earlier` one worked out for the same arrays."""
-        self._matcher, self._hands = matcher, dict(hands)
-        self._places: dict[str, Floats] = {}
-        reusable = earlier._hands if earlier and earlier._matcher is matcher else {}
-        for person, hand in hands.items():
-            if earlier and reusable.get(person) is hand:
-                self._places[person] = earlier._places[person]
-            else:
-                self._places[person] = matcher.weights.coordinates(hand)
+    def __init__(self, matcher: Matcher, hand_of: Callable[[str], Floats | None]) -> None:
+        """It keeps coordinates alone, and asks `hand_of` for the millimetres of a few."""
+        self.matcher, self._hand_of = matcher, hand_of
+        self._people: list[str] = []
+        self._rows: dict[str, int] = {}
+        self._leading = np.empty((0, LEADING), np.float32)
+        self._halves = np.empty(0, np.float32)  # of the squared length of each of those
+        self._rest = np.empty((0, len(scheme.TOP_VIEW) - LEADING), np.float16)
+
+    @classmethod
+    def of(cls, matcher: Matcher, hands: Mapping[str, Floats]) -> Self:
+        gallery = cls(matcher, hands.get)
+        gallery.put(hands)
+        return gallery
+
+    def put(self, hands: Mapping[str, Floats]) -> None:
+        """Adds these people, or moves them."""
+        for person in hands:
+            if person not in self._rows:
+                self._rows[person] = len(self._people)
+                self._people.append(person)
+        if len(self._people) > len(self._leading):
+            room = len(self._people) * 9 // 8
+            for table in (self._leading, self._halves, self._rest):
+                table.resize((room, *table.shape[1:]), refcheck=False)  # no second copy is held
+        rows = [self._rows[person] for person in hands]
+        places = self._places(np.reshape([*hands.values()], (-1, len(scheme.NAMES))))
+        self._leading[rows], self._rest[rows] = places[:, :LEADING], places[:, LEADING:]
+        self._halves[rows] = np.square(places[:, :LEADING]).sum(axis=1) / 2
 
     def identify(self, probe: Floats) -> Identification:
-        threshold = self._matcher.threshold_among(len(self._hands))
-        best, second = (self._nearest(probe) + [Match(math.inf, "")] * 2)[:2]
-        is_sure = best.distance < threshold and not self._matcher.accepts(second.distance)
+        threshold = self.matcher.threshold_among(len(self._people))
+        best, second = (self.nearest(probe) + [Match(math.inf, "")] * 2)[:2]
+        is_sure = best.distance < threshold and not self.matcher.accepts(second.distance)
         return Identification(best.person if is_sure else None, best.distance, threshold)
 
     def resembling(self, hand: Floats) -> list[str]:
         """Those under whose ID this hand would be let in, the nearest first."""
-        return [each.person for each in self._nearest(hand) if self._matcher.accepts(each.distance)]
+        return [each.person for each in self.nearest(hand) if self.matcher.accepts(each.distance)]
 
-    def _nearest(self, probe: Floats) -> list[Match]:
-        if not self._hands:
-            return []
-        offsets = np.array([*self._places.values()]) - self._matcher.weights.coordinates(probe)
-        people = [*self._places]
-        shortlist = (people[each] for each in np.square(offsets).sum(axis=1).argsort()[:SHORTLIST])
+    def nearest(self, probe: Floats) -> list[Match]:
+        leading, rest = np.split(self._places(probe[None])[0], [LEADING])
+        count = len(self._people)
+        # Half the squared distance, less a part that is the same for everyone.
+        apart = self._halves[:count] - self._leading[:count] @ leading
+        rows = _least(apart, LONGLIST)
+        offsets = self._rest[rows] - rest
+        rows = rows[_least(apart[rows] + np.vecdot(offsets, offsets) / 2, SHORTLIST)]
         return sorted(
-            Match(self._matcher.distance(self._hands[each], probe), each) for each in shortlist
+            Match(self.matcher.distance(hand, probe), person)
+            for person in map(self._people.__getitem__, rows)
+            if (hand := self._hand_of(person)) is not None
         )
+
+    def _places(self, hands: Floats) -> Singles:
+        places = self.matcher.weights.coordinates(hands)
+        return places.clip(-_FURTHEST, _FURTHEST).astype(np.float32)
+
+
+def _least(values: Singles, count: int) -> Indices:
+    return values.argpartition(count)[:count] if len(values) > count else np.arange(len(values))

@@ -37,12 +37,13 @@ class _Space:
 
     def squared_length(self, offsets: Floats, gaps: Indices) -> float:
         """Over its usual value. Each gap takes the value that counts least: nothing is guessed."""
-        rows = self._form[gaps]
-        inverse = np.linalg.inv(rows[:, gaps])
+        rows = self._form.take(gaps, axis=0)
+        inverse = np.linalg.inv(rows.take(gaps, axis=1))
         filled = offsets.copy()
         filled[gaps] = 0
-        filled[gaps] = -inverse @ (rows @ filled)
-        usual = self._usual - np.vdot(inverse, self._usual_losses[gaps][:, gaps])
+        filled[gaps] = -(inverse @ (rows @ filled))
+        losses = self._usual_losses.take(gaps, axis=0).take(gaps, axis=1)
+        usual = self._usual - np.vdot(inverse, losses)
         return float(weighted_euclidean(filled @ self.axes, self.deviations) ** 2 / usual)
 
 
@@ -66,14 +67,19 @@ class Weights:
             1 - len(gaps) / len(first),
         )
 
-    def coordinates(self, millimetres: Floats) -> Floats:
-        """With each gap filled from the rest of the hand: good for a shortlist, not a decision."""
-        offsets = millimetres[TOP_VIEW] - self.mean
-        gaps, differences = np.flatnonzero(np.isnan(offsets)), self._spaces[0]
-        offsets[gaps] = 0
-        rows = self._precision[gaps]
-        offsets[gaps] = -np.linalg.solve(rows[:, gaps], rows @ offsets)
-        return np.asarray(offsets @ differences.axes / differences.deviations)
+    def coordinates(self, hands: Floats) -> Floats:
+        """A row for each hand, the most telling first. Good for a shortlist, not a decision:
+        each gap is filled from the rest of its hand."""
+        offsets, differences = hands[:, TOP_VIEW] - self.mean, self._spaces[0]
+        missing = np.isnan(offsets)
+        offsets[missing] = 0
+        pulls, counts = offsets @ self._precision, missing.sum(axis=1)
+        for count in set(counts.tolist()) - {0}:  # hands with as many gaps are solved together
+            rows = np.flatnonzero(counts == count)[:, None]
+            gaps = missing[rows[:, 0]].nonzero()[1].reshape(-1, count)
+            among_gaps = self._precision[gaps[:, :, None], gaps[:, None]]
+            offsets[rows, gaps] = -np.linalg.solve(among_gaps, pulls[rows, gaps, None])[..., 0]
+        return np.asarray((offsets @ differences.axes / differences.deviations)[:, ::-1])
 
     def screened(self, millimetres: Floats) -> Floats:
         """Drops what the rest of the same hand makes incredible: a ring, a plaster, a nail."""

@@ -49,6 +49,18 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             model BLOB NOT NULL
         ) STRICT""",
     ),
+    (
+        # Each write replaces its row, so a reader can ask for what has changed since a revision.
+        """CREATE TABLE revised (
+            revision INTEGER PRIMARY KEY AUTOINCREMENT,
+            person TEXT NOT NULL UNIQUE REFERENCES people,
+            wrapped_key BLOB NOT NULL,
+            sealed BLOB NOT NULL
+        ) STRICT""",
+        "INSERT INTO revised (person, wrapped_key, sealed) SELECT * FROM templates",
+        "DROP TABLE templates",
+        "ALTER TABLE revised RENAME TO templates",
+    ),
 )
 
 

@@ -12,6 +12,7 @@ from appliance.files.text import read_bytes
 from appliance.files.toml import read_toml, toml_text
 from appliance.geometry.rig import Rig
 from appliance.store.database import Database
+from appliance.store.galleries import Galleries
 from appliance.store.journal import Journal
 from appliance.store.matchers import Matchers
 from appliance.store.people import People
@@ -29,6 +30,7 @@ class Home:
     people: People
     journal: Journal
     matchers: Matchers
+    galleries: Galleries
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
@@ -74,8 +76,9 @@ def open_home(folder: Path) -> Iterator[Home]:
     if len(key) != KEY_BYTES:
         raise HandgateError(f"{folder / KEY} is damaged: it has {len(key)} bytes, not {KEY_BYTES}")
     with closing(Database(folder / DATABASE)) as database:
-        people = People(database, Vault(key))
-        yield Home(folder, settings, rig, people, Journal(database), Matchers(database, rig))
+        people, matchers = People(database, Vault(key)), Matchers(database, rig)
+        galleries = Galleries(people, matchers)
+        yield Home(folder, settings, rig, people, Journal(database), matchers, galleries)
 
 
 def _write_new(path: Path, content: bytes) -> None:

@@ -1,7 +1,9 @@
 """Who is enrolled, and their templates."""
 
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from appliance.errors import PersonError
@@ -14,10 +16,15 @@ from appliance.terminal.messages import Details, Outcome, Record
 from appliance.terminal.stamp import Stamp
 
 
+class Changes(NamedTuple):
+    hands: dict[str, Floats]  # by UUID, less any that will not open
+    revision: int  # the last one read
+    are_the_last: bool
+
+
 class People:
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database, self._vault = database, vault
-        self._opened: dict[bytes, Floats] = {}  # by wrapped key, which every write renews
 
     def uuid_of(self, typed_id: str) -> str | None:
         rows = list(self._database.rows("SELECT uuid FROM people WHERE id = ?", typed_id))
@@ -39,29 +46,48 @@ class People:
                 if template := self.template_of(person):
                     yield person, template
 
-    def hands(self) -> dict[str, Floats]:
-        """Likewise, each template's millimetres. Opens only those that changed since last time."""
-        owners = dict(self._database.rows("SELECT wrapped_key, person FROM templates"))
-        self._opened = {key: hand for key, hand in self._opened.items() if key in owners}
-        for key in owners.keys() - self._opened.keys():
-            with suppress(PersonError):
-                if template := self.template_of(owners[key]):
-                    self._opened[key] = template.millimetres
-        return {owners[key]: hand for key, hand in self._opened.items()}
+    def hand_of(self, person: str) -> Floats | None:
+        """The template's millimetres; None if it will not open."""
+        query = "SELECT person, wrapped_key, sealed FROM templates WHERE person = ?"
+        return self._hands(self._database.rows(query, person)).get(person)
+
+    def changes_since(self, revision: int, most: int) -> Changes:
+        query = (
+            "SELECT revision, person, wrapped_key, sealed FROM templates"
+            " WHERE revision > ? ORDER BY revision LIMIT ?"
+        )
+        rows = list(self._database.rows(query, revision, most))
+        hands = self._hands(row[1:] for row in rows)
+        return Changes(hands, rows[-1][0] if rows else revision, len(rows) < most)
 
     def adapt(self, person: str, template: Template) -> None:
         with self._database.transaction() as connection:
-            query = "UPDATE templates SET wrapped_key = ?, sealed = ? WHERE person = ?"
-            connection.execute(query, (*self._vault.seal(template, person), person))
+            self._put(connection, person, template)
 
     def enrol(
         self, typed_id: str, template: Template, stamp: Stamp, resembles: str | None = None
     ) -> None:
         """Adds the person or replaces their template, and journals it: all or nothing."""
+        self.enrol_all([(typed_id, template)], stamp, {"resembles": resembles} if resembles else {})
+
+    def enrol_all(
+        self, templates: Iterable[tuple[str, Template]], stamp: Stamp, details: Details
+    ) -> None:
+        """By ID, in one transaction."""
         with self._database.transaction() as connection:
-            person = self.uuid_of(typed_id) or str(uuid4())
-            connection.execute("INSERT OR IGNORE INTO people VALUES (?, ?)", (person, typed_id))
-            sealed = self._vault.seal(template, person)
-            connection.execute("REPLACE INTO templates VALUES (?, ?, ?)", (person, *sealed))
-            details: Details = {"resembles": resembles} if resembles else {}
-            append_within(connection, Record(Outcome.ENROLLED, person, details), stamp)
+            for typed_id, template in templates:
+                person = self.uuid_of(typed_id) or str(uuid4())
+                connection.execute("INSERT OR IGNORE INTO people VALUES (?, ?)", (person, typed_id))
+                self._put(connection, person, template)
+                append_within(connection, Record(Outcome.ENROLLED, person, details), stamp)
+
+    def _put(self, transaction: sqlite3.Connection, person: str, template: Template) -> None:
+        query = "REPLACE INTO templates (person, wrapped_key, sealed) VALUES (?, ?, ?)"
+        transaction.execute(query, (person, *self._vault.seal(template, person)))
+
+    def _hands(self, rows: Iterable[tuple[Any, ...]]) -> dict[str, Floats]:
+        hands = {}
+        for person, wrapped_key, sealed in rows:
+            with suppress(PersonError):
+                hands[person] = self._vault.unseal_hand(wrapped_key, sealed, person)
+        return hands

@@ -1,7 +1,14 @@
-"""Encrypts each template under a key of its own, and that key under the terminal's."""
+"""Encrypts each template under a key of its own, and that key under the terminal's.
+
+Inside the seal come two bytes for the length of a header, the header as deflated JSON, and a row
+of little-endian single-precision millimetres for each hand.
+"""
 
 import json
 import os
+import zlib
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from cryptography.exceptions import InvalidTag
@@ -10,42 +17,75 @@ from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap
 
 from appliance.errors import PersonError
 from appliance.geometry import scheme
+from appliance.geometry.arrays import Floats, Singles
 from appliance.matching.template import Template
-from appliance.matching.upgrades import OLDEST_VERSION, upgraded
+from appliance.matching.upgrades import OLDEST_VERSION, Upgrade
 
 KEY_BYTES, NONCE_BYTES = 32, 12
+DECIMALS = 3
+_NUMBER = np.dtype("<f4")
+
+
+class _Layout(NamedTuple):
+    columns: int
+    placements: int
+    upgrade: Upgrade
 
 
 class Vault:
     def __init__(self, master_key: bytes) -> None:
         self._master_key = master_key
+        self._layout = cache(_layout)  # a site's templates share a header or two
 
     def seal(self, template: Template, person: str) -> tuple[bytes, bytes]:
         """The wrapped key and the sealed template. It opens only as this person's."""
         hands = [template.millimetres, template.enrolled, *template.placements, *template.visits]
-        plain = {
-            "scheme": scheme.VERSION,
-            "names": scheme.NAMES,
-            "placements": len(template.placements),
-            "hands": np.round(hands, 3).tolist(),
-        }
+        header = _header(scheme.VERSION, len(template.placements))
+        plain = len(header).to_bytes(2) + header + np.array(hands, _NUMBER).tobytes()
         key, nonce = os.urandom(KEY_BYTES), os.urandom(NONCE_BYTES)
-        sealed = AESGCM(key).encrypt(nonce, json.dumps(plain).encode(), person.encode())
+        sealed = AESGCM(key).encrypt(nonce, plain, person.encode())
         return aes_key_wrap(self._master_key, key), nonce + sealed
 
     def unseal(self, wrapped_key: bytes, sealed: bytes, person: str) -> Template:
+        layout, rows = self._opened(wrapped_key, sealed, person)
+        millimetres, enrolled, *rest = _millimetres(layout, rows)
+        placements, visits = rest[: layout.placements], rest[layout.placements :]
+        return Template(millimetres, enrolled, tuple(placements), tuple(visits))
+
+    def unseal_hand(self, wrapped_key: bytes, sealed: bytes, person: str) -> Floats:
+        """The template's `millimetres` alone."""
+        layout, rows = self._opened(wrapped_key, sealed, person)
+        return _millimetres(layout, rows[0])
+
+    def _opened(self, wrapped_key: bytes, sealed: bytes, person: str) -> tuple[_Layout, Singles]:
         try:
             cipher = AESGCM(aes_key_unwrap(self._master_key, wrapped_key))
-            text = cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], person.encode())
+            plain = cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], person.encode())
         except (InvalidTag, InvalidUnwrap, ValueError) as error:
             cause = "a template is damaged, or is not from this terminal's key"
             raise PersonError(cause, person) from error
-        plain = json.loads(text)
-        if not OLDEST_VERSION <= plain["scheme"] <= scheme.VERSION:
+        start = 2 + int.from_bytes(plain[:2])
+        if (layout := self._layout(plain[2:start])) is None:
             raise PersonError("a template is from another version of Handgate: enrol again", person)
-        millimetres, enrolled, *rest = (
-            upgraded(dict(zip(plain["names"], hand, strict=True)), plain["scheme"])
-            for hand in plain["hands"]
-        )
-        placements, visits = rest[: plain["placements"]], rest[plain["placements"] :]
-        return Template(millimetres, enrolled, tuple(placements), tuple(visits))
+        return layout, np.frombuffer(plain, _NUMBER, offset=start).reshape(-1, layout.columns)
+
+
+@cache
+def _header(version: int, placements: int) -> bytes:
+    header = {"scheme": version, "names": scheme.NAMES, "placements": placements}
+    return zlib.compress(json.dumps(header).encode())
+
+
+def _layout(deflated: bytes) -> _Layout | None:
+    try:
+        header = json.loads(zlib.decompress(deflated))
+    except zlib.error:
+        return None
+    if not OLDEST_VERSION <= header["scheme"] <= scheme.VERSION:
+        return None
+    names = header["names"]
+    return _Layout(len(names), header["placements"], Upgrade(names, header["scheme"]))
+
+
+def _millimetres(layout: _Layout, rows: Singles) -> Floats:
+    return layout.upgrade(rows.astype(float).round(DECIMALS))

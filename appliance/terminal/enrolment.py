@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
+from appliance.matching.gallery import Gallery
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context, Flow, Wait
-from appliance.terminal.messages import ENTER, Enrol, Key, Outcome, Record, Show
+from appliance.terminal.messages import ENTER, Enrol, Key, Outcome, Record, Show, Watch
 from appliance.terminal.prompts import Prompt
 from appliance.terminal.steps import Placement, await_lift, read_id, take_placement
 
 PLACEMENTS = 5
 SPARE_PLACEMENTS = 5
+RECHECK_SECONDS = 0.25
 
 
 def enrolment(context: Context) -> Flow[Show | None]:
@@ -25,10 +27,19 @@ def enrolment(context: Context) -> Flow[Show | None]:
     if isinstance(result, str):
         yield Record(Outcome.NOT_ENROLLED, person, {"reason": result})
         return Show(Prompt.NOT_ENROLLED, result)
-    others = [each for each in context.gallery().resembling(result.millimetres) if each != person]
+    gallery = yield from _await_gallery(context)
+    others = [each for each in gallery.resembling(result.millimetres) if each != person]
     yield Enrol(typed, result, resembles=others[0] if others else None)
     # Not whose: this hand would open the door under that ID.
     return Show(Prompt.ENROLLED_ALIKE if others else Prompt.ENROLLED, typed)
+
+
+def _await_gallery(context: Context) -> Flow[Gallery]:
+    while (gallery := context.gallery()) is None:
+        yield Show(Prompt.CHECKING)
+        yield Watch.NOTHING
+        yield Wait((), RECHECK_SECONDS)
+    return gallery
 
 
 def _template(context: Context, person: str | None) -> Flow[Template | str]:

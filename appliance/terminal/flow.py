@@ -27,6 +27,6 @@ Flow: TypeAlias = Generator[Action | Wait, Event | None, Result]
 class Context:
     settings: VisitSettings
     matcher: Callable[[], Matcher]  # a refit replaces it
-    gallery: Callable[[], Gallery]
+    gallery: Callable[[], Gallery | None]  # None while it is being read
     uuid_of: Callable[[str], str | None]  # whoever has this ID
     template_of: Callable[[str], Template | None]  # by UUID

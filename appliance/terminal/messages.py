@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
+from appliance.geometry.arrays import Floats
 from appliance.geometry.reading import Reading, Reason
 from appliance.matching.template import Template
 from appliance.terminal.prompts import Prompt
@@ -94,10 +95,10 @@ class Enrol:
 
 @dataclass(frozen=True)
 class Adapt:
-    """Stores a template as a visit left it. The door does not wait for that."""
+    """Lets a template learn from a hand that was let in. The door does not wait for that."""
 
     person: str
-    template: Template
+    measured: Floats
 
 
 @dataclass(frozen=True)

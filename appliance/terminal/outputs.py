@@ -26,6 +26,8 @@ SIGNALS: dict[Prompt, tuple[Output | None, bool, str]] = {
     Prompt.NEW_ID: (None, False, "#"),
     Prompt.ID_TOO_LONG: (Output.RED, False, "#.#"),
     Prompt.REPLACE: (Output.RED, True, "#.#"),
+    Prompt.USE_ID: (Output.RED, False, "#.#"),
+    Prompt.CHECKING: (Output.AMBER, False, ""),
     Prompt.PLACE: (Output.AMBER, False, ""),
     Prompt.LIFT: (Output.AMBER, True, "#"),
     Prompt.PLACE_AGAIN: (Output.AMBER, True, "#.#"),

@@ -15,6 +15,8 @@ class Prompt(Enum):
     ACCEPTED = "Welcome"
     REJECTED = "Not recognised"
     GAVE_UP = "Could not read your hand"
+    USE_ID = "Starting up: use your ID"
+    CHECKING = "One moment"
     NEW_ID = "New ID, then #"
     REPLACE = "ID in use: # replaces, * keeps"
     ENROLLED = "Enrolled"

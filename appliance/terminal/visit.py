@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable
 
 from appliance.geometry.arrays import Floats
-from appliance.matching.adaptation import after_accept, bounded_distance
+from appliance.matching.adaptation import bounded_distance
 from appliance.matching.gallery import Gallery, Identification
-from appliance.matching.matcher import Matcher
 from appliance.matching.template import Template
 from appliance.terminal.flow import Context, Flow
 from appliance.terminal.messages import Adapt, Details, Outcome, Record, Show, Unlock
@@ -33,28 +32,32 @@ def visit(context: Context, first_digit: str) -> Flow[Show | None]:
         details["reason"] = "the template shares too few measurements: enrol again"
     if not matcher.accepts(distance):
         return (yield from _reject(person, placement, details))
-    return (yield from _accept(context, person, template, placement, details))
+    return (yield from _accept(person, placement, details))
 
 
 def identification(context: Context) -> Flow[Show]:
+    # It never waits for the gallery: the door would open for someone who had walked away.
+    if context.gallery() is None:
+        return Show(Prompt.USE_ID)
     placement = yield from take_placement(context, None)
     if isinstance(placement, str):
         return Show(Prompt.GAVE_UP, placement)
-    found = whose_hand(
-        context.matcher(), context.gallery(), context.template_of, placement.millimetres
-    )
+    if (gallery := context.gallery()) is None:
+        yield Record(Outcome.REJECTED, None, {"by": "hand alone", "reason": "not ready to search"})
+        return Show(Prompt.USE_ID)
+    found = whose_hand(gallery, context.template_of, placement.millimetres)
     details = grounds(found.distance, found.threshold) | {"by": "hand alone"}
-    if found.person and (template := context.template_of(found.person)):
-        return (yield from _accept(context, found.person, template, placement, details))
+    if found.person:
+        return (yield from _accept(found.person, placement, details))
     yield Record(Outcome.REJECTED, None, details)
     return Show(Prompt.REJECTED, "Try again with your ID")
 
 
 def whose_hand(
-    matcher: Matcher, gallery: Gallery, template_of: Callable[[str], Template | None], probe: Floats
+    gallery: Gallery, template_of: Callable[[str], Template | None], probe: Floats
 ) -> Identification:
     """The gallery's answer, if this hand would also be let in under that person's ID."""
-    found = gallery.identify(probe)
+    matcher, found = gallery.matcher, gallery.identify(probe)
     template = template_of(found.person) if found.person else None
     if template and matcher.accepts(bounded_distance(matcher, template, probe)):
         return found
@@ -68,12 +71,10 @@ def grounds(distance: float, threshold: float) -> Details:
     }
 
 
-def _accept(
-    context: Context, person: str, template: Template, placement: Placement, details: Details
-) -> Flow[Show]:
+def _accept(person: str, placement: Placement, details: Details) -> Flow[Show]:
     yield Record(Outcome.ACCEPTED, person, details)
     yield Unlock()
-    yield Adapt(person, after_accept(context.matcher(), template, placement.measured))
+    yield Adapt(person, placement.measured)
     return Show(Prompt.ACCEPTED, placement.advice)
 
 

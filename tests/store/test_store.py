@@ -57,18 +57,16 @@ def test_a_template_keeps_its_history(home, millimetres):
     changed = Template(
         millimetres(1, 1), millimetres(1), (millimetres(1, 2),) * 2, (millimetres(1, 3),)
     )
-    before = home.people.hands()
     home.people.adapt(person, changed)
     np.testing.assert_equal(vars(home.people.template_of(person)), vars(changed))
-    np.testing.assert_equal(
-        (before, home.people.hands()), ({person: millimetres(1)}, {person: millimetres(1, 1)})
-    )
+    np.testing.assert_equal(home.people.hand_of(person), millimetres(1, 1))
 
 
 def test_one_damaged_template_does_not_hide_the_others(home, sql, millimetres):
     sql("UPDATE templates SET sealed = x'00'")
     home.people.enrol("7", Template.of([millimetres(2)]), STAMP)
-    assert [*home.people.hands()] == [*dict(home.people.templates())] == [home.people.uuid_of("7")]
+    searched = [match.person for match in home.galleries.whole().nearest(millimetres(1))]
+    assert searched == [*dict(home.people.templates())] == [home.people.uuid_of("7")]
 
 
 def test_a_new_scheme_strands_nobody(home, matcher, millimetres, monkeypatch):

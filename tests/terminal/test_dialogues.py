@@ -40,8 +40,8 @@ class Script:
         self.millimetres, self.now, self.actions = millimetres, 0.0, []
         template = Template.of([millimetres(OWNER)])
         people, templates = {"42": "owner"}, {"owner": template}
-        gallery = Gallery(matcher, {"owner": template.millimetres})
-        lookups = (lambda: matcher, lambda: gallery, people.get, templates.get)
+        self.gallery = Gallery.of(matcher, {"owner": template.millimetres})
+        lookups = (lambda: matcher, lambda: self.gallery, people.get, templates.get)
         self.terminal = Terminal(Context(VisitSettings(identify=identify), *lookups))
         self.send(Tick())
 

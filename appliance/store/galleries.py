@@ -1,0 +1,29 @@
+"""The gallery of a terminal's people, kept up with the database a few templates at a time."""
+
+from appliance.matching.gallery import Gallery
+from appliance.store.matchers import Matchers
+from appliance.store.people import People
+
+SLICE = 128  # templates: a few milliseconds, so that the door loop keeps turning
+
+
+class Galleries:
+    def __init__(self, people: People, matchers: Matchers) -> None:
+        self._people, self._matchers = people, matchers
+        self._gallery: Gallery | None = None
+        self._revision = 0
+
+    def catch_up(self) -> Gallery | None:
+        """Reads one slice of what has changed. None until the gallery holds everyone."""
+        matcher = self._matchers.in_force()
+        if self._gallery is None or self._gallery.matcher is not matcher:
+            self._gallery, self._revision = Gallery(matcher, self._people.hand_of), 0
+        changes = self._people.changes_since(self._revision, SLICE)
+        self._gallery.put(changes.hands)
+        self._revision = changes.revision
+        return self._gallery if changes.are_the_last else None
+
+    def whole(self) -> Gallery:
+        while (gallery := self.catch_up()) is None:
+            pass
+        return gallery
