@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from appliance.errors import HandgateError, PersonError
 from appliance.geometry.sight import Sight
 from appliance.hardware.interfaces import Hardware
+from appliance.hardware.vision_launch import Launch, launch
 from appliance.hardware.vision_worker import VisionWorker
 from appliance.matching.adaptation import after_accept
 from appliance.store.backlog import Backlog
@@ -42,12 +43,13 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def running(home: Home, hardware: Hardware) -> Iterator["Daemon"]:
+def running(home: Home, hardware: Hardware, launched: Launch | None = None) -> Iterator["Daemon"]:
     """Every output is off before anything else is tried, and again however this ends."""
     with ExitStack() as stack:
         stack.enter_context(home.exclusively())
         _switch_off(hardware)
-        vision = VisionWorker(home.rig, hardware.open_camera, hardware.clock.monotonic())
+        now = hardware.clock.monotonic()
+        vision = VisionWorker(home.rig, hardware.open_camera, launched or launch(), now)
         stack.enter_context(closing(vision))
         stack.callback(_switch_off, hardware)
         yield Daemon(home, hardware, vision)
@@ -71,7 +73,7 @@ class Daemon:
 
     def step(self) -> None:
         """One turn of the door loop. It waits one tick at most."""
-        self.vision.wait(TICK_SECONDS if self._now() < self._catch_up_at else 0)
+        self.vision.wait(0 if self._is_time_to_catch_up() else TICK_SECONDS)
         for event in self._events():
             self._handle(event)
         self._drive_outputs()
@@ -79,8 +81,12 @@ class Daemon:
         self._faults.retry(self._now())
         self._catch_up()
 
+    def _is_time_to_catch_up(self) -> bool:
+        """Vision starts first: a visit with an ID needs that, and not the gallery."""
+        return self.vision.ready and self._now() >= self._catch_up_at
+
     def _catch_up(self) -> None:
-        if self._now() < self._catch_up_at:
+        if not self._is_time_to_catch_up():
             return
         with suppress(HandgateError):  # the next search meets the same fault, and reports it
             self.knows_everyone = self._home.galleries.catch_up() is not None

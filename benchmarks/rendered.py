@@ -5,9 +5,10 @@ import numpy as np
 from appliance.files.vision_models import read_reader
 from appliance.geometry import scheme
 from appliance.simulator import truth
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
-from appliance.simulator.scene import Conditions, photograph
+from appliance.simulator.scene import photograph
 
 PEOPLE = range(400, 430)  # no setting was chosen on these
 GROUPS = {

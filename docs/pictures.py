@@ -9,9 +9,10 @@ from appliance.files.photos import write_picture
 from appliance.files.vision_models import read_reader
 from appliance.geometry import scheme
 from appliance.geometry.reading import Reading
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
-from appliance.simulator.scene import Conditions, photograph
+from appliance.simulator.scene import photograph
 from appliance.vision.overlay import draw_reading
 
 CROP = (slice(40, 1120), slice(620, 1620))

@@ -15,9 +15,10 @@ from appliance.files.vision_models import read_aam, read_locator
 from appliance.geometry import scheme
 from appliance.geometry.rig import Rig
 from appliance.geometry.scheme import SIDE_VIEW, TOP_VIEW
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
 from appliance.simulator.reference import reference_rig
-from appliance.simulator.scene import Conditions, photograph
+from appliance.simulator.scene import photograph
 from appliance.vision.reader import HandReader
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -9,11 +9,13 @@ from rich.console import Console
 from rich.text import Text
 
 from appliance.errors import HandgateError
+from appliance.hardware.vision_launch import Launch
 from appliance.simulator.bench import Bench, scratch_home, simulated
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.reference import reference_rig
-from appliance.simulator.scene import Conditions, photograph
+from appliance.simulator.scene import photograph
 from appliance.simulator.stage import RenderedHand
 from appliance.terminal.outputs import Output
 
@@ -28,13 +30,13 @@ PAUSE_SECONDS = 1.5
 PICTURE_CROP = np.s_[64:1120, 608:1760]
 
 
-def run(headless: bool) -> None:
+def run(headless: bool, launched: Launch) -> None:
     console = Console(stderr=True, highlight=False, markup=False)
     panel = SimulatedPanel(narrate=lambda line: console.print(f"  {line}"))
     console.print("Starting a simulated terminal. The first start compiles, and takes longer.")
     with (
         scratch_home(reference_rig(), 0.2 if headless else 2.0) as home,
-        simulated(home, panel) as bench,
+        simulated(home, panel, launched=launched) as bench,
     ):
         console.rule(f"Enrol a hand as ID {ID}")
         placements = (RenderedHand(person=OWNER, placement=number) for number in count())

@@ -4,9 +4,10 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from appliance.cli.batches import read_each
+from appliance.cli.reading import read_or_fail
 from appliance.errors import HandgateError
-from appliance.files.photos import read_frame
-from appliance.files.vision_models import read_reader
+from appliance.geometry.reading import Reading
 from appliance.store.home import open_home
 from appliance.terminal.messages import Details
 from appliance.terminal.visit import grounds, whose_hand
@@ -14,13 +15,11 @@ from appliance.terminal.visit import grounds, whose_hand
 
 def run(folder: Path, images: Sequence[str]) -> None:
     with open_home(folder) as home:
-        reader, gallery, ids = read_reader(home.rig), home.galleries.whole(), home.people.ids()
+        gallery, ids = home.galleries.whole(), home.people.ids()
 
-        def answer(image: Path) -> Details:
-            try:
-                reading = reader.read(read_frame(reader.rig, image))
-            except HandgateError as error:
-                return {"decision": "error", "id": None, "reason": str(error)}
+        def answer(reading: Reading | HandgateError) -> Details:
+            if isinstance(reading, HandgateError):
+                return {"decision": "error", "id": None, "reason": str(reading)}
             if reading.millimetres is None:
                 return {"decision": "retry", "id": None, "reason": reading.reason}
             probe = gallery.matcher.probe([reading.millimetres])
@@ -32,5 +31,6 @@ def run(folder: Path, images: Sequence[str]) -> None:
                 **grounds(distance, threshold),
             }
 
-        for image in images:
-            print(json.dumps({"file": image, **answer(Path(image))}), flush=True)
+        readings = read_each(home.rig, [*map(Path, images)], read_or_fail)
+        for image, reading in zip(images, readings, strict=True):
+            print(json.dumps({"file": image, **answer(reading)}), flush=True)

@@ -11,6 +11,7 @@ import typer
 
 from appliance.cli import lab
 from appliance.errors import HandgateError
+from appliance.hardware.vision_launch import launch
 
 DEFAULT_HOME = Path("/var/lib/handgate")
 
@@ -49,9 +50,10 @@ def demo(
     ] = False,
 ) -> None:
     """Enrol, accept and reject rendered hands on a simulated terminal."""
+    launched = launch()
     from appliance.cli import demo
 
-    demo.run(headless)
+    demo.run(headless, launched)
 
 
 @app.command()
@@ -71,9 +73,10 @@ def init(
 @app.command()
 def simulate(home: Home = DEFAULT_HOME) -> None:
     """Run a terminal on simulated hardware, worked by lines of standard input."""
+    launched = launch()
     from appliance.cli import simulate
 
-    simulate.run(home)
+    simulate.run(home, launched)
 
 
 @app.command()
@@ -117,9 +120,10 @@ def replay(
     rig: Rig,
 ) -> None:
     """Enrol photographs on a scratch terminal, then present each probe under that ID."""
+    launched = launch()
     from appliance.cli import replay
 
-    replay.run(rig, enrol, probes)
+    replay.run(rig, enrol, probes, launched)
 
 
 @app.command()
@@ -149,6 +153,28 @@ def false_accepts(home: Home = DEFAULT_HOME) -> None:
     from appliance.cli import refit
 
     refit.false_accepts(home)
+
+
+@app.command()
+def bench(
+    people: Annotated[int, typer.Option(min=1, max=200_000, help="How many to enrol.")] = 1000,
+    scratch: Annotated[
+        Path, typer.Option(help="A folder on the terminal's own disk, for a scratch terminal.")
+    ] = Path("/var/tmp"),
+    as_json: Annotated[bool, typer.Option("--json", help="One line of JSON.")] = False,
+) -> None:
+    """Time this machine on a rendered hand. Touches no pin, camera or stored terminal."""
+    from appliance.cli import speed
+
+    speed.bench(people, scratch, as_json)
+
+
+@app.command("compile")
+def compile_kernels() -> None:
+    """Compile vision for this machine now, so that no start has to."""
+    from appliance.cli import speed
+
+    speed.compile_kernels()
 
 
 app.add_typer(lab.app)

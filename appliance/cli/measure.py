@@ -7,38 +7,43 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from appliance.cli.common import reader_for
+from appliance.cli.batches import read_each
 from appliance.errors import HandgateError
-from appliance.files.photos import read_frame, write_picture
+from appliance.files.photos import as_png, read_frame
+from appliance.files.text import write_bytes
+from appliance.files.toml import read_toml
 from appliance.geometry import landmarks, scheme
 from appliance.geometry.reading import Reading
 from appliance.geometry.rig import Rig
 from appliance.vision.overlay import draw_reading
+from appliance.vision.reader import HandReader
 
 
 def run(rig_file: Path, images: Sequence[str], as_json: bool, draw: Path | None) -> None:
-    reader = reader_for(rig_file)
-    for image in images:
+    def read(reader: HandReader, image: str) -> tuple[dict[str, Any], bytes | None]:
         try:
             frame = read_frame(reader.rig, Path(image))
         except HandgateError as error:
-            report = _report(image, Reading(), reader.rig) | {
-                "status": "error",
-                "reason": str(error),
-            }
-        else:
-            reading = reader.read(frame)
-            report = _report(image, reading, reader.rig)
-            if draw:
-                write_picture(_unused_name(draw, Path(image).stem), draw_reading(frame, reading))
+            failure = {"status": "error", "reason": str(error)}
+            return _report(image, Reading(), reader.rig) | failure, None
+        reading = reader.read(frame)
+        picture = as_png(draw_reading(frame, reading)) if draw else None
+        return _report(image, reading, reader.rig), picture
+
+    for report, picture in read_each(read_toml(rig_file, Rig), images, read):
+        if draw and picture:
+            write_bytes(_unused_name(draw, Path(report["file"]).stem), picture)
         print(json.dumps(report) if as_json else _as_text(report), flush=True)
 
 
 def _report(image: str, reading: Reading, rig: Rig) -> dict[str, Any]:
+    rounded = [] if reading.millimetres is None else reading.millimetres.round(2).tolist()
+    taken = {
+        name: mm for name, mm in zip(scheme.NAMES, rounded, strict=False) if not math.isnan(mm)
+    }
+
     def named(names: Iterable[str]) -> dict[str, float | None]:
-        taken = reading.millimetres
-        values = {name: math.nan if taken is None else taken[scheme.INDEX[name]] for name in names}
-        return {name: None if math.isnan(mm) else round(mm, 2) for name, mm in values.items()}
+        return {name: taken.get(name) for name in names}
 
     report = {
         "file": image,

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 
-from appliance.cli.common import measure_or_explain, reader_for, split_paths
+from appliance.cli.reading import measure_or_explain, split_paths
 from appliance.errors import HandgateError
 from appliance.files.photos import read_frame
+from appliance.files.toml import read_toml
+from appliance.geometry.rig import Rig
+from appliance.hardware.vision_launch import Launch
 from appliance.simulator.bench import Answer, Bench, scratch_home, simulated
 
 ID = "1"
 
 
-def run(rig_file: Path, enrol: str, probes: Sequence[str]) -> None:
-    reader = reader_for(rig_file)
-    usable = [path for path in split_paths(enrol) if measure_or_explain(reader, path) is not None]
-    with scratch_home(reader.rig) as home, simulated(home) as bench:
+def run(rig_file: Path, enrol: str, probes: Sequence[str], launched: Launch) -> None:
+    rig, paths = read_toml(rig_file, Rig), split_paths(enrol)
+    usable = [*filter(measure_or_explain(rig, paths).__contains__, paths)]
+    with scratch_home(rig) as home, simulated(home, launched=launched) as bench:
         enrolled = bool(usable) and bench.enrol(ID, cycle(usable))
         why_not = bench.panel.screen[1].lower() if usable else "no photograph is usable"
         for probe in probes:

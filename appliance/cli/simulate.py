@@ -13,6 +13,7 @@ from appliance.cli.common import say
 from appliance.errors import HandgateError
 from appliance.files.photos import read_frame
 from appliance.geometry.rig import Rig
+from appliance.hardware.vision_launch import Launch
 from appliance.simulator.bench import Bench, simulated
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.stage import RenderedHand, Subject
@@ -28,10 +29,11 @@ PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".pgm", ".pp
 _poses = count()
 
 
-def run(folder: Path) -> None:
+def run(folder: Path, launched: Launch) -> None:
     lines: SimpleQueue[str | None] = SimpleQueue()
     failures = 0
-    with open_home(folder) as home, simulated(home, SimulatedPanel(narrate=say)) as bench:
+    panel = SimulatedPanel(narrate=say)
+    with open_home(folder) as home, simulated(home, panel, launched=launched) as bench:
         say(USAGE)
         # The door loop keeps turning while the user types.
         threading.Thread(target=_read_lines, args=(lines,), daemon=True).start()

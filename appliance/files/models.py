@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from appliance.errors import HandgateError
-from appliance.files.text import read_bytes
+from appliance.files.text import MAX_PHOTO_BYTES, read_bytes
 from appliance.geometry import scheme
 from appliance.matching.matcher import Gate, MatcherModel
 from appliance.matching.weights import Weights
@@ -61,5 +61,5 @@ def archive(content: bytes, source: object) -> Iterator[Mapping[str, Any]]:
         raise HandgateError(f"{source} is damaged: {error}") from error
 
 
-def digest(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    return hashlib.sha256(read_bytes(path, max_bytes)).hexdigest()[:12]
+def digest(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path, MAX_PHOTO_BYTES)).hexdigest()[:12]

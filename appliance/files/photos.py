@@ -8,24 +8,25 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from appliance.errors import HandgateError
-from appliance.files.text import read_bytes
+from appliance.files.text import MAX_PHOTO_BYTES, read_bytes, write_bytes
 from appliance.geometry.arrays import Grey
 from appliance.geometry.rig import Rig
 
-MAX_BYTES = 64 << 20
 MAX_PIXELS = 50_000_000
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP")
+
+# Of odd metadata, and of sizes that are refused here anyway. `catch_warnings` is not thread-safe.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def read_photo(path: Path) -> Grey:
     """Pixels as stored: a rig describes the sensor, so an orientation tag is ignored."""
-    content = read_bytes(path, MAX_BYTES)
+    content = read_bytes(path, MAX_PHOTO_BYTES)
     if not content:
         raise HandgateError(f"{path} is empty")
     too_many_pixels = HandgateError(f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            photo = Image.open(io.BytesIO(content), formats=FORMATS)
+        photo = Image.open(io.BytesIO(content), formats=FORMATS)
         if photo.width * photo.height > MAX_PIXELS:
             raise too_many_pixels
         if photo.mode.startswith(("I", "F")):
@@ -51,8 +52,9 @@ def read_frame(rig: Rig, path: Path) -> Grey:
 
 
 def write_picture(path: Path, picture: Grey) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(picture).save(path, compress_level=1)
-    except OSError as error:
-        raise HandgateError(f"cannot write {path}: {error.strerror or error}") from error
+    write_bytes(path, as_png(picture))
+
+
+def as_png(picture: Grey) -> bytes:
+    Image.fromarray(picture).save(content := io.BytesIO(), "PNG", compress_level=1)
+    return content.getvalue()

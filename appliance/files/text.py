@@ -1,8 +1,10 @@
-"""Reading a whole file, with a limit on its size."""
+"""Whole files: read with a limit on their size, and with plain errors."""
 
 from pathlib import Path
 
 from appliance.errors import HandgateError
+
+MAX_PHOTO_BYTES = 64 << 20
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -23,3 +25,11 @@ def read_text(path: Path, max_bytes: int) -> str:
         return read_bytes(path, max_bytes).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise HandgateError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise HandgateError(f"cannot write {path}: {error.strerror}") from error

@@ -18,7 +18,6 @@ from appliance.files.models import (
     digest,
     matcher_bytes,
 )
-from appliance.files.photos import MAX_BYTES as MAX_PHOTO_BYTES
 from appliance.files.text import read_bytes, read_text
 from appliance.geometry.rig import Rig
 from appliance.matching.matcher import MatcherModel
@@ -41,9 +40,7 @@ def write_models(
     np.savez_compressed(folder / AAM, **arrays)
     (folder / LOCATOR).write_bytes(locator)
     (folder / MATCHER).write_bytes(matcher_bytes(matcher))
-    (folder / TRAINED_ON).write_text(
-        "".join(sorted(f"{digest(path, MAX_PHOTO_BYTES)}\n" for path in photos))
-    )
+    (folder / TRAINED_ON).write_text("".join(sorted(f"{digest(path)}\n" for path in photos)))
 
 
 def read_reader(rig: Rig, folder: Path = BUNDLED) -> HandReader:
@@ -60,7 +57,7 @@ def read_locator(folder: Path = BUNDLED) -> Locator:
 def was_trained_on(photos: Iterable[Path], folder: Path = BUNDLED) -> bool:
     """Whether any of these very files went into the models."""
     known = set(read_text(folder / TRAINED_ON, MAX_BYTES).split())
-    return any(digest(path, MAX_PHOTO_BYTES) in known for path in photos)
+    return any(digest(path) in known for path in photos)
 
 
 def read_aam(folder: Path = BUNDLED) -> Aam:

@@ -20,7 +20,7 @@ Box = tuple[Count, Count, Count, Count]  # left, top, right, bottom; the last tw
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Camera(Table):

@@ -1,6 +1,5 @@
-"""The program that `VisionWorker` starts, with its end of their socket as standard input."""
+"""The program that `launch` starts. Its end of the socket comes as standard input."""
 
-import signal
 import sys
 import time
 from contextlib import suppress
@@ -18,7 +17,6 @@ MOST_AGE = 2  # frames: one to be exposed and read out, and one of grace
 
 
 def main(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the daemon's to handle
     cv2.setNumThreads(1)
     try:
         rig, open_camera = pipe.recv()

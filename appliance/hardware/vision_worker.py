@@ -1,9 +1,6 @@
 """The camera and vision, in a process that can hang or die without holding up the door."""
 
-import multiprocessing
 import select
-import subprocess
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,22 +8,23 @@ from dataclasses import replace
 from appliance.geometry.rig import Rig
 from appliance.geometry.sight import Sight
 from appliance.hardware.interfaces import Camera
+from appliance.hardware.vision_launch import Launch, launch
 from appliance.hardware.vision_protocol import Request
 from appliance.terminal.messages import Fault, Watch
 
 START_SECONDS = 1200.0  # without their cache, the kernels are compiled: minutes, on a Pi
 SILENCE_SECONDS = 5.0
-# Not multiprocessing's, which adds a third process and imports the daemon's program again.
-COMMAND = (sys.executable, "-P", "-m", "appliance.hardware.vision_process")
 RESTART_SECONDS = (0.5, 60.0)  # the first wait, and the longest
 
 
 class VisionWorker:
-    def __init__(self, rig: Rig, open_camera: Callable[[], Camera], now: float) -> None:
+    def __init__(
+        self, rig: Rig, open_camera: Callable[[], Camera], launched: Launch, now: float
+    ) -> None:
         self._arguments = (rig, open_camera)
         self._request = Request()
         self._restart_wait = RESTART_SECONDS[0]
-        self._start(now)
+        self._start(launched, now)
 
     @property
     def pid(self) -> int:
@@ -46,7 +44,7 @@ class VisionWorker:
         """Never blocks. After a fault, a new process is started in due course."""
         if self._pipe.closed:
             if now >= self._deadline:
-                self._start(now)
+                self._start(launch(), now)
             return None
         try:
             if self.wait(0):
@@ -62,11 +60,10 @@ class VisionWorker:
         self._process.kill()  # not joined: a process stuck in a driver may never end
         self._pipe.close()
 
-    def _start(self, now: float) -> None:
-        self._pipe, far_end = multiprocessing.Pipe()
-        with far_end:
+    def _start(self, launched: Launch, now: float) -> None:
+        self._process, self._pipe = launched
+        with suppress(OSError):  # the next poll finds the process gone
             self._pipe.send(self._arguments)
-            self._process = subprocess.Popen(COMMAND, stdin=far_end.fileno())
         self.ready = False
         self._sent, self._acknowledged = Request(), False  # its first word says that it is ready
         self._deadline = now + START_SECONDS

@@ -16,7 +16,7 @@ from appliance.matching.matcher import Matcher
 
 LEADING = 32  # coordinates; they hold two thirds of what tells strangers apart
 LONGLIST, SHORTLIST = 512, 16  # people
-_FURTHEST = float(np.finfo(np.float16).max)
+GRAIN = 0.25  # of the other coordinates, which take a byte each; a return visit moves them by 1
 
 
 class Match(NamedTuple):
@@ -38,7 +38,7 @@ class Gallery:
         self._rows: dict[str, int] = {}
         self._leading = np.empty((0, LEADING), np.float32)
         self._halves = np.empty(0, np.float32)  # of the squared length of each of those
-        self._rest = np.empty((0, len(scheme.TOP_VIEW) - LEADING), np.float16)
+        self._rest = np.empty((0, len(scheme.TOP_VIEW) - LEADING), np.int8)
 
     @classmethod
     def of(cls, matcher: Matcher, hands: Mapping[str, Floats]) -> Self:
@@ -57,9 +57,9 @@ class Gallery:
             for table in (self._leading, self._halves, self._rest):
                 table.resize((room, *table.shape[1:]), refcheck=False)  # no second copy is held
         rows = [self._rows[person] for person in hands]
-        places = self._places(np.reshape([*hands.values()], (-1, len(scheme.NAMES))))
-        self._leading[rows], self._rest[rows] = places[:, :LEADING], places[:, LEADING:]
-        self._halves[rows] = np.square(places[:, :LEADING]).sum(axis=1) / 2
+        leading, rest = self._places(np.reshape([*hands.values()], (-1, len(scheme.NAMES))))
+        self._leading[rows], self._rest[rows] = leading, rest.round()
+        self._halves[rows] = np.vecdot(leading, leading) / 2
 
     def identify(self, probe: Floats) -> Identification:
         threshold = self.matcher.threshold_among(len(self._people))
@@ -72,12 +72,12 @@ class Gallery:
         return [each.person for each in self.nearest(hand) if self.matcher.accepts(each.distance)]
 
     def nearest(self, probe: Floats) -> list[Match]:
-        leading, rest = np.split(self._places(probe[None])[0], [LEADING])
+        (leading,), (rest,) = self._places(probe[None])
         count = len(self._people)
         # Half the squared distance, less a part that is the same for everyone.
         apart = self._halves[:count] - self._leading[:count] @ leading
         rows = _least(apart, LONGLIST)
-        offsets = self._rest[rows] - rest
+        offsets = (self._rest[rows] - rest) * GRAIN
         rows = rows[_least(apart[rows] + np.vecdot(offsets, offsets) / 2, SHORTLIST)]
         return sorted(
             Match(self.matcher.distance(hand, probe), person)
@@ -85,9 +85,9 @@ class Gallery:
             if (hand := self._hand_of(person)) is not None
         )
 
-    def _places(self, hands: Floats) -> Singles:
-        places = self.matcher.weights.coordinates(hands)
-        return places.clip(-_FURTHEST, _FURTHEST).astype(np.float32)
+    def _places(self, hands: Floats) -> tuple[Singles, Singles]:
+        places = self.matcher.weights.coordinates(hands).astype(np.float32)
+        return places[:, :LEADING], (places[:, LEADING:] / GRAIN).clip(-127, 127)
 
 
 def _least(values: Singles, count: int) -> Indices:

@@ -12,19 +12,21 @@ from appliance.daemon import Daemon, running
 from appliance.errors import HandgateError
 from appliance.geometry.rig import Rig
 from appliance.hardware.clock import SystemClock
-from appliance.hardware.interfaces import Hardware
-from appliance.simulator.camera import SimulatedCamera
+from appliance.hardware.interfaces import Camera, Hardware
+from appliance.hardware.vision_launch import Launch
+from appliance.hardware.vision_worker import START_SECONDS
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.panel import SimulatedPanel
-from appliance.simulator.scene import Conditions
-from appliance.simulator.stage import StageFile, Subject
+from appliance.simulator.stage import StageFile, Subject, open_simulated_camera
 from appliance.store.home import Home, create_home, open_home
 from appliance.terminal.messages import CANCEL, ENTER
 from appliance.terminal.outputs import Output
 from appliance.terminal.prompts import Prompt
 from appliance.terminal.settings import DoorSettings, Settings, VisitSettings
 
-PATIENCE_SECONDS = 320.0  # longer than any of the terminal's own waits
+PATIENCE_SECONDS = START_SECONDS + 20  # longer than any of the terminal's own waits
 DECISIONS = {Prompt.ACCEPTED: "accept", Prompt.REJECTED: "reject"}
+_BETWEEN_PLACEMENTS = (Prompt.LIFT, Prompt.PLACE_AGAIN, Prompt.CHECKING)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Bench:
             if self.prompt is not Prompt.PLACE:
                 break
             self._present(subject)
-            self.run_until(lambda: self.prompt not in (Prompt.LIFT, Prompt.PLACE_AGAIN))
+            self.run_until(lambda: self.prompt not in _BETWEEN_PLACEMENTS)
         enrolled = self.prompt in (Prompt.ENROLLED, Prompt.ENROLLED_ALIKE)
         self._walk_away()
         return enrolled
@@ -75,6 +77,8 @@ class Bench:
     def visit(self, typed_id: str, subject: Subject) -> Answer:
         """One placement under this ID, if any. It returns once the door has locked again."""
         pulses = self.panel.pulses[Output.RELAY]
+        if not typed_id:
+            self.run_until(lambda: self.daemon.knows_everyone)
         self._type(typed_id + ENTER)
         self._present(subject)
         decision, detail = DECISIONS.get(self.prompt, "retry"), self.panel.screen[1]
@@ -106,14 +110,28 @@ class Bench:
 
 @contextmanager
 def simulated(
-    home: Home, panel: SimulatedPanel | None = None, conditions: Conditions | None = None
+    home: Home,
+    panel: SimulatedPanel | None = None,
+    conditions: Conditions | None = None,
+    launched: Launch | None = None,
+) -> Iterator[Bench]:
+    camera = partial(open_simulated_camera, rig=home.rig, conditions=conditions or Conditions())
+    with with_camera(home, camera, panel, launched) as bench:
+        yield bench
+
+
+@contextmanager
+def with_camera(
+    home: Home,
+    open_camera: Callable[[StageFile], Camera],
+    panel: SimulatedPanel | None = None,
+    launched: Launch | None = None,
 ) -> Iterator[Bench]:
     panel = panel or SimulatedPanel()
     with TemporaryDirectory(prefix="handgate-stage-") as scratch:
         stage = StageFile(Path(scratch, "stage.json"))
-        camera = partial(SimulatedCamera, stage, home.rig, conditions or Conditions())
-        hardware = Hardware(camera, stage, panel, panel, panel, SystemClock())
-        with running(home, hardware) as daemon:
+        hardware = Hardware(partial(open_camera, stage), stage, panel, panel, panel, SystemClock())
+        with running(home, hardware, launched) as daemon:
             bench = Bench(home, daemon, panel, stage)
             bench.await_camera()
             yield bench

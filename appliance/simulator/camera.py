@@ -1,5 +1,6 @@
 """A camera over the simulated stage: it renders hands, or shows photographs."""
 
+import math
 import time
 from dataclasses import replace
 from functools import lru_cache
@@ -12,8 +13,9 @@ from appliance.files.photos import read_photo
 from appliance.geometry.arrays import Grey, Singles
 from appliance.geometry.rig import Rig
 from appliance.geometry.sight import Frame
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
-from appliance.simulator.scene import Conditions, expose, render
+from appliance.simulator.scene import expose, render
 from appliance.simulator.stage import RenderedHand, Stage, StageFile
 from appliance.vision.empty_board import guess_empty_board
 
@@ -29,7 +31,7 @@ class SimulatedCamera:
 
     def __init__(self, stage: StageFile, rig: Rig, conditions: Conditions) -> None:
         self._stage, self._rig, self._conditions = stage, rig, conditions
-        self._shrink = 1 << max(0, round(np.log2(rig.pixels_per_mm)))
+        self._shrink = shrink_for(rig)
         self._random = np.random.default_rng(0)
         self._due = 0.0
         self._light = lru_cache(maxsize=4)(self._render)
@@ -56,15 +58,14 @@ class SimulatedCamera:
 
     def _posed(self, stage: Stage, now: float) -> tuple[int | None, Pose]:
         hand, travelled = stage.subject, min((now - stage.since) / TRAVEL_SECONDS, 1.0)
-        away = (1 - travelled if stage.placed else travelled) ** 2
-        if not isinstance(hand, RenderedHand) or away >= 1:
+        progress = travelled if stage.placed else 1 - travelled
+        if not isinstance(hand, RenderedHand) or progress <= 0:
             return None, Pose()
-        rest = hand.pose()
-        shift = np.add(rest.shift, (away * TRAVEL_MM, 0))
+        pose = approaching(hand.pose(), progress)
         if hand.shaking:
-            shift += self._random.uniform(-SHAKE_MM, SHAKE_MM, 2)
-        lift = away * TRAVEL_HEIGHT_MM
-        return hand.person, replace(rest, shift=tuple(shift), lift=lift)
+            shake = self._random.uniform(-SHAKE_MM, SHAKE_MM, 2)
+            pose = replace(pose, shift=tuple(pose.shift + shake))
+        return hand.person, pose
 
     def _render(self, person: int | None, pose: Pose, shrink: int) -> Singles:
         hand = None if person is None else Hand.of_person(person)
@@ -75,7 +76,27 @@ class SimulatedCamera:
         full = read_photo(path) if path else BLANK_PHOTO
         if not placed:
             full = guess_empty_board(full).clip(0, 255).astype(np.uint8)
-        height, width = (side // self._shrink for side in full.shape)
-        whole = full[: height * self._shrink, : width * self._shrink]
-        preview = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
-        return full, np.asarray(preview, np.uint8)
+        return full, preview_of(full, self._shrink)
+
+
+def approaching(rest: Pose, progress: float) -> Pose:
+    """On the way to the board, from 0 to 1. A hand slows as it comes."""
+    away = (1 - progress) ** 2
+    shift = rest.shift[0] + away * TRAVEL_MM, rest.shift[1]
+    return replace(rest, shift=shift, lift=away * TRAVEL_HEIGHT_MM)
+
+
+def shrink_for(rig: Rig) -> int:
+    """To about a pixel a millimetre."""
+    return 1 << max(0, round(math.log2(rig.pixels_per_mm)))
+
+
+def preview_of(full: Grey, shrink: int) -> Grey:
+    """By halves: OpenCV has a fast path for those alone."""
+    if shrink == 1:
+        return full
+    height, width = full.shape[0] // 2, full.shape[1] // 2
+    half = cv2.resize(
+        full[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+    )
+    return preview_of(np.asarray(half, np.uint8), shrink // 2)

@@ -1,5 +1,6 @@
 """Simulated pins, keypad and display."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ class SimulatedPanel:
     narrate: Callable[[str], None] = lambda _: None
     levels: dict[Output, bool] = field(default_factory=lambda: dict.fromkeys(Output, False))
     pulses: dict[Output, int] = field(default_factory=lambda: dict.fromkeys(Output, 0))
+    changed_at: dict[Output, float] = field(default_factory=dict)  # monotonic
     screen: tuple[str, str] = ("", "")
     _keys: str = ""
     _enrol: bool = False
@@ -36,7 +38,7 @@ class SimulatedPanel:
     def write(self, output: Output, on: bool) -> None:
         if on == self.levels[output]:
             return
-        self.levels[output] = on
+        self.levels[output], self.changed_at[output] = on, time.monotonic()
         self.pulses[output] += on
         if output is Output.RELAY:
             self.narrate(

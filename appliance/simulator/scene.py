@@ -1,7 +1,5 @@
 """The reference rig with a hand on it, as light and then as a camera's picture."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -9,23 +7,13 @@ from appliance.geometry.arrays import Floats, Grey, Singles
 from appliance.geometry.rig import Box, Rig
 from appliance.geometry.view import View
 from appliance.simulator import raycast, reference
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
 from appliance.vision.profile import GAMMA
 
-LIGHT_BOARD, DARK_BOARD = 0.8, 0.015  # the share of light reflected
-HOUSING, PEG = 0.03, 0.25
+HOUSING, PEG = 0.03, 0.25  # the share of light reflected
 USUAL_GAIN = 0.85
 PENUMBRA_MM = 2.0
-
-
-@dataclass(frozen=True)
-class Conditions:
-    board: float = LIGHT_BOARD
-    lamp: tuple[float, float, float] = (20.0, -25.0, 400.0)
-    lamp_output: float = 1.0  # of a new lamp's
-    shadow: float = 0.35  # the share of light that a shadow takes
-    blur_px: float = 0.7
-    noise: float = 2.0  # grey levels
 
 
 def render(

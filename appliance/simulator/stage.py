@@ -10,6 +10,9 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from appliance.geometry.rig import Rig
+from appliance.hardware.interfaces import Camera
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Pose
 
 
@@ -59,3 +62,9 @@ class StageFile:
         draft = self._path.with_suffix(".draft")
         draft.write_text(stage.model_dump_json())
         draft.replace(self._path)
+
+
+def open_simulated_camera(stage: StageFile, rig: Rig, conditions: Conditions) -> Camera:
+    from appliance.simulator.camera import SimulatedCamera  # so only vision's process imports it
+
+    return SimulatedCamera(stage, rig, conditions)

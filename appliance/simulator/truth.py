@@ -7,8 +7,8 @@ from appliance.geometry.arrays import Floats, Points
 from appliance.geometry.polyline import quarter_turn, unit
 from appliance.geometry.reading import Reading
 from appliance.geometry.rig import Rig
+from appliance.simulator.conditions import DARK_BOARD, LIGHT_BOARD
 from appliance.simulator.hands import DARKEST_SKIN, LIGHTEST_SKIN
-from appliance.simulator.scene import DARK_BOARD, LIGHT_BOARD
 
 # Nearer to a tip its sides close in, and a width there says more of the tip's place.
 WIDTHS = (*(name for names in scheme.WIDTHS.values() for name in names[2:]), "palm_width")

@@ -1,12 +1,14 @@
 """config.toml: every setting, its default and its bounds."""
 
 import difflib
-import zoneinfo
+from importlib.resources import files
 from typing import Annotated
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, field_validator
 
 from appliance.geometry.rig import Table
+
+_ZONES = files("tzdata") / "zones"  # `zoneinfo` would open every zone's file to list them
 
 
 class DoorSettings(Table):
@@ -33,7 +35,7 @@ class Settings(Table):
     @field_validator("timezone")
     @classmethod
     def _is_a_known_zone(cls, name: str) -> str:
-        zones = {zone.lower(): zone for zone in zoneinfo.available_timezones()}
+        zones = {zone.lower(): zone for zone in _ZONES.read_text().split()}
         if name.lower() in zones:
             return zones[name.lower()]
         near = difflib.get_close_matches(name.lower(), zones, n=1, cutoff=0.5)

@@ -1,7 +1,7 @@
 """Compiled kernels on disk, each under a checksum of itself and of what it was made from.
 
 Numba's own cache runs whatever a damaged file holds, misses a change in another source file, and
-loads the whole compiler to read a file: a third of a start's time, and 40 MB.
+loads the whole compiler to read a file, which takes longer than all the rest of a start.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import llvmlite
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
@@ -28,6 +29,7 @@ _PACKAGE = Path(__file__).parent.parent
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 log = logging.getLogger(__name__)
+unsaved: list[Path] = []
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -46,16 +48,17 @@ class KernelCache(NullCache):  # type: ignore[misc]
         checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if checksum != self._checksum(path, code):
             return None
-        rtsys.initialize(target_context)
-        return CompileResult._rebuild(target_context, *pickle.loads(code))
+        return _rebuilt(target_context, *pickle.loads(code))
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         assert not cres.library.has_dynamic_globals, "it holds an address in this process"
-        path, code = self._path(sig, cres.target_context), dumps(cres._reduce())
+        path, code = self._path(sig, cres.target_context), dumps(cres._reduce()[:-1])
         try:  # not atomic, and not synced: a file that is cut short fails its checksum
             path.write_bytes(self._checksum(path, code) + code)
         except OSError as error:
-            log.warning("%s will be compiled again next time: %s", self._name, error.strerror)
+            if not unsaved:
+                log.warning("cannot save kernels in %s: %s", path.parent, error.strerror)
+            unsaved.append(path)
 
     def _path(self, types: Any, target_context: Any) -> Path:
         variant = f"{tuple(types)} {target_context.codegen().magic_tuple()} {sys.version_info[:2]}"
@@ -64,6 +67,21 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def _checksum(self, path: Path, code: bytes) -> bytes:
         made_from = _shared_sources() + self._source.read_bytes()
         return hashlib.sha256(made_from + path.name.encode() + code).digest()
+
+
+def _rebuilt(context: Any, library: Any, function: Any, *details: Any) -> Any:
+    """As Numba would, less two things that a kernel does not need in order to run.
+
+    Its bitcode is parsed only if another kernel is compiled against it. The Python environments of
+    the functions that it calls were not saved: they would import the compiler, and SciPy.
+    """
+    name, kind, (machine_code, bitcode) = library
+    rtsys.initialize(context)
+    context.codegen()._engine._defined_symbols.add(function.llvm_cpython_wrapper_name)
+    bare = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+    result = CompileResult._rebuild(context, bare, function, *details, referenced_envs=())
+    result.library._get_module_for_linking = lambda: llvm.parse_bitcode(bitcode)
+    return result
 
 
 @cache

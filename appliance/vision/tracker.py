@@ -43,6 +43,10 @@ class Tracker:
         self._track: _Track | None = None
         self._waiting_since: float | None = None
 
+    @property
+    def is_following(self) -> bool:
+        return self._track is not None
+
     def warm_up(self) -> None:
         """Runs every kernel once, so that the first visitor waits for none."""
         self._reader.warm_up()
@@ -64,7 +68,7 @@ class Tracker:
         level = self._background.level(board)
 
         self._track = self._followed(pyramid, board) if measure else None
-        occupied = self._track is not None  # a hand that is being followed needs no looking for
+        occupied = self.is_following  # a hand that is being followed needs no looking for
         if not occupied:
             occupied, stale = self._background.compare(board, frame.time)
             if stale and not self._find(pyramid, board):

@@ -13,9 +13,10 @@ import pytest
 from appliance.errors import HandgateError
 from appliance.simulator.bench import scratch_home, simulated
 from appliance.simulator.camera import DAYLIGHT, LAMP
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.reference import reference_rig
-from appliance.simulator.scene import USUAL_GAIN, Conditions
+from appliance.simulator.scene import USUAL_GAIN
 from appliance.simulator.stage import RenderedHand
 from appliance.store.home import DATABASE
 from appliance.terminal.messages import Outcome

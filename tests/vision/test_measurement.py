@@ -7,8 +7,9 @@ from appliance.files.photos import read_photo
 from appliance.geometry import scheme
 from appliance.geometry.rig import Rig
 from appliance.simulator import truth
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import JOINTS, LIGHTEST_SKIN, Hand, Pose
-from appliance.simulator.scene import Conditions, photograph
+from appliance.simulator.scene import photograph
 
 
 def named(reading):

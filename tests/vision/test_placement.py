@@ -7,8 +7,9 @@ from appliance.geometry import landmarks
 from appliance.geometry.polyline import quarter_turn, unit
 from appliance.geometry.reading import Hint, Reason
 from appliance.geometry.rig import Rig
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
-from appliance.simulator.scene import Conditions, photograph
+from appliance.simulator.scene import photograph
 
 
 def refusal(reading):

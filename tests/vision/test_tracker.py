@@ -5,8 +5,9 @@ import pytest
 
 from appliance.geometry.reading import Reason
 from appliance.geometry.sight import Frame
+from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
-from appliance.simulator.scene import USUAL_GAIN, Conditions, expose, render
+from appliance.simulator.scene import USUAL_GAIN, expose, render
 from appliance.vision.tracker import Tracker
 
 FRAME_SECONDS = 0.1

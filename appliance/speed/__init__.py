@@ -1,0 +1,1 @@
+"""Timing the product on the machine at hand. `benchmarks/` adds real photographs and peers."""

@@ -1,0 +1,41 @@
+"""A unit's figures as a table, each beside its target."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from appliance.speed.unit import Figures
+
+MOST_FRAMES, MOST_MB, MOST_IDLE_PERCENT = 5, 300, 3
+MOST_START = 2  # times the import of the libraries
+
+
+class Row(NamedTuple):
+    title: str
+    value: float
+    unit: str
+    most: float | None = None
+
+    @property
+    def is_missed(self) -> bool:
+        return self.most is not None and self.value > self.most
+
+    def __str__(self) -> str:
+        target = f"at most {self.most:.3g}" if self.most else ""
+        line = f"{self.title:<42}{self.value:8.2f} {self.unit:<8}{target}"
+        return f"{line}: MISSED" if self.is_missed else line.rstrip()
+
+
+def rows(figures: Figures) -> Iterator[Row]:
+    yield Row("Track one frame", figures.tracked_frame_ms, "ms")
+    yield Row("One snapshot, to a decision", figures.snapshot_to_decision_ms, "ms")
+    yield Row(f"Identify among {figures.people:,}", figures.identify_ms, "ms")
+    for title, frames in (
+        ("Hand at rest to relay, at worst", figures.rest_to_relay_frames),
+        ("  with no ID", figures.rest_to_relay_without_id_frames),
+    ):
+        yield Row(title, frames, "frames", MOST_FRAMES)
+    yield Row("Import the libraries", figures.libraries_seconds, "s")
+    yield Row("Start to ready", figures.ready_seconds, "s", MOST_START * figures.libraries_seconds)
+    yield Row("  for a hand with no ID", figures.ready_to_identify_seconds, "s")
+    yield Row("Resident memory, both processes' peaks", figures.resident_mb, "MB", MOST_MB)
+    yield Row("Idle, of one core", figures.idle_percent, "%", MOST_IDLE_PERCENT)
