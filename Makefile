@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-MENPOFIT := build/menpofit
+PEERS := $(patsubst benchmarks/peers/%.txt,build/%/installed,$(wildcard benchmarks/peers/*.txt))
 PHOTOS = "$(or $(HANDGATE_PHOTOS),$(error Set HANDGATE_PHOTOS to the photographs' folder: see docs/training.md))"
 
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: setup setup-training demo test bench accuracy models pictures
+.PHONY: setup setup-training demo test bench neon accuracy models pictures
 
 setup: .venv/installed
+	$(BIN)/handgate compile
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -30,14 +31,18 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-bench: setup $(MENPOFIT)/installed
-	$(BIN)/python benchmarks/aam_fit.py $(PHOTOS) $(MENPOFIT)/bin/python
-	$(BIN)/python benchmarks/commands.py $(PHOTOS)
+bench: setup $(PEERS)
+	$(BIN)/python benchmarks/speed.py $(PHOTOS)
 
-$(MENPOFIT)/installed: benchmarks/peers/menpofit.txt
-	$(PYTHON) -m venv $(MENPOFIT)
-	$(MENPOFIT)/bin/pip install --quiet --requirement $<
+build/%/installed: benchmarks/peers/%.txt
+	$(PYTHON) -m venv build/$*
+	build/$*/bin/pip install --quiet --requirement $<
 	touch $@
+
+neon: setup
+	mkdir -p build
+	$(BIN)/python benchmarks/neon.py record build/host.npz
+	benchmarks/aarch64.sh benchmarks/neon.py check build/host.npz
 
 accuracy: setup
 	$(BIN)/python benchmarks/rendered.py

@@ -1,5 +1,6 @@
-"""Whole commands, start-up included, on small and large inputs. Usage: commands.py PHOTOS"""
+"""Whole commands, start-up included, on small and large inputs."""
 
+import os
 import subprocess
 import sys
 import time
@@ -7,21 +8,15 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
-from appliance.files.models import read_matcher
 from appliance.files.toml import read_toml
 from appliance.geometry.rig import Rig
-from appliance.geometry.scheme import NAMES, TOP_VIEW
-from appliance.hardware.clock import SystemClock
-from appliance.matching.template import Template
-from appliance.store.home import create_home, open_home
-from appliance.terminal.settings import Settings
+from appliance.speed.site import make_site
 
 HANDGATE = Path(sys.executable).with_name("handgate")
+LEAST_GAIN = 1.15  # from a second core
 
 
-def main(photos: Path) -> None:
+def main(photos: Path) -> list[bool]:
     board = photos / "pegboard"
     images, rig = sorted(board.glob("*.jpg")), ["--rig", board / "rig.toml"]
     with TemporaryDirectory() as scratch:
@@ -30,12 +25,16 @@ def main(photos: Path) -> None:
             rows = (f"{a},{b}\n" for a, b in product(images[:count], images[-count:]))
             path.write_text("template,probe\n" + "".join(rows))
         report = ["--out", Path(scratch, "report.html")]
+        many_photos, many_trials = (
+            f"measure, {len(images)} photos",
+            "score, 22,500 trials, 300 photos",
+        )
         commands = {
             "--help": ["--help"],
             "measure, 1 photo": ["measure", "--json", *rig, images[0]],
-            f"measure, {len(images)} photos": ["measure", "--json", *rig, *images],
+            many_photos: ["measure", "--json", *rig, *images],
             "score, 1 trial": ["score", *rig, trials[1]],
-            "score, 22,500 trials of 300 photos": ["score", *rig, trials[150]],
+            many_trials: ["score", *rig, trials[150]],
             "replay, 1 probe": ["replay", *rig, *images[:2]],
             "replay, 100 probes": ["replay", *rig, *images[:101]],
             "demo --headless": ["demo", "--headless"],
@@ -43,32 +42,27 @@ def main(photos: Path) -> None:
             "evaluate, pegboard/, retraining": ["evaluate", board, *report],
         }
         for people in (60, 5000):
-            home = ["--home", site(Path(scratch, str(people)), people, board / "rig.toml")]
+            make_site(Path(scratch, str(people)), read_toml(board / "rig.toml", Rig), people)
+            home = ["--home", Path(scratch, str(people))]
             commands[f"identify, 1 photo, {people} people"] = ["identify", *home, images[0]]
+            commands[f"events, {people} people"] = ["events", *home]
             commands[f"refit, {people} people"] = ["refit", *home]
-        seconds(commands["demo --headless"])  # compiles the kernels
         for title, arguments in commands.items():
-            print(f"{title:<36} {seconds(arguments):6.2f} s", flush=True)
+            print(f"{title:<40} {seconds(arguments):6.2f} s", flush=True)
+        return [gains(title, commands[title]) for title in (many_photos, many_trials)]
 
 
-def site(folder: Path, people: int, rig_file: Path) -> Path:
-    """A terminal with so many made-up hands enrolled."""
-    create_home(folder, Settings(timezone="UTC"), read_toml(rig_file, Rig))
-    weights, random = read_matcher().weights, np.random.default_rng(0)
-    hands = np.full((people, 5, len(NAMES)), np.nan)
-    hands[..., TOP_VIEW] = random.multivariate_normal(weights.mean, weights.covariance, (people, 1))
-    hands += random.normal(0, 0.05, hands.shape)
-    with open_home(folder) as home:
-        for number, placements in enumerate(hands):
-            home.people.enrol(str(number), Template.of(list(placements)), SystemClock().stamp())
-    return folder
+def gains(title: str, arguments: list[str | Path]) -> bool:
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        sys.exit("A second core is needed to time what it gains.")
+    one, two = (min(seconds(arguments, cores[:count]) for _ in range(3)) for count in (1, 2))
+    print(f"{title}: {one:.2f} s on one core, {two:.2f} s on two", flush=True)
+    return one / two > LEAST_GAIN
 
 
-def seconds(arguments: list[str | Path]) -> float:
+def seconds(arguments: list[str | Path], cores: list[int] | None = None) -> float:
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))] if cores else []
     began = time.perf_counter()
-    subprocess.run([HANDGATE, *arguments], check=True, capture_output=True)
+    subprocess.run([*pinned, HANDGATE, *arguments], check=True, capture_output=True)
     return time.perf_counter() - began
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

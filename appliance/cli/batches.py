@@ -1,47 +1,54 @@
-"""Reads many photographs on every core, and keeps their order."""
+"""Shares a batch among the cores, and keeps its order."""
 
+import multiprocessing
 import os
-from collections import deque
+import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import SimpleQueue
+from contextlib import ExitStack, suppress
+from itertools import cycle, islice
+from multiprocessing.connection import Connection
 from typing import TypeVar
 
-import cv2
+from appliance.errors import HandgateError
 
-from appliance.files.vision_models import read_reader
-from appliance.geometry.rig import Rig
-from appliance.vision.reader import HandReader
-
-MOST_THREADS = 4  # Python's own share of the work leaves nothing for more
-LEAST_EACH = 8  # items, to be worth a thread
-AHEAD = 4  # results that wait to be taken, for each thread
+MOST_PROCESSES = 8
+LEAST_EACH = 8  # items, to be worth a process
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def read_each(
-    rig: Rig, items: Sequence[Item], work: Callable[[HandReader, Item], Result]
-) -> Iterator[Result]:
-    """Threads will do: decoding, the network and the kernels all release the interpreter's lock."""
-    cv2.setNumThreads(1)
-    threads = max(1, min(len(os.sched_getaffinity(0)), MOST_THREADS, len(items) // LEAST_EACH))
-    readers: SimpleQueue[HandReader] = SimpleQueue()  # a network serves one thread at a time
-    for _ in range(threads):
-        readers.put(read_reader(rig))
+def on_every_core(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """The first item is done here, so that the forks inherit whatever it had to load.
 
-    def with_a_reader(item: Item) -> Result:
-        reader = readers.get()
-        try:
-            return work(reader, item)
-        finally:
-            readers.put(reader)
+    Each fork takes every nth item, and waits when its pipe is full. Threads would gain half as
+    much, and the standard pools hang if a worker or its parent is killed.
+    """
+    count = min(len(os.sched_getaffinity(0)), MOST_PROCESSES, len(items) // LEAST_EACH)
+    if count < 2:
+        yield from map(work, items)
+        return
+    first = work(items[0])
+    context, pipes = multiprocessing.get_context("fork"), []
+    with ExitStack() as stack:
+        for number in range(count):
+            pipe, far_end = context.Pipe(duplex=False)
+            pipes.append(stack.enter_context(pipe))
+            share = map(work, items[1 + number :: count])
+            with far_end:
+                context.Process(target=_send, args=(share, far_end, pipes), daemon=True).start()
+        yield first
+        for pipe in islice(cycle(pipes), len(items) - 1):
+            try:
+                yield pipe.recv()
+            except EOFError as error:
+                raise HandgateError("a worker process ended early: was memory short?") from error
 
-    waiting: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            waiting.append(pool.submit(with_a_reader, item))
-            if len(waiting) > AHEAD * threads:
-                yield waiting.popleft().result()
-        yield from map(Future.result, waiting)
+
+def _send(results: Iterator[object], pipe: Connection, parents_ends: list[Connection]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for each in parents_ends:
+        each.close()
+    with suppress(BrokenPipeError):  # the parent has gone
+        for result in results:
+            pipe.send(result)

@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from appliance.cli.batches import read_each
-from appliance.cli.reading import read_or_fail
+from appliance.cli.reading import read_each
 from appliance.errors import HandgateError
 from appliance.geometry.reading import Reading
 from appliance.store.home import open_home
@@ -31,6 +30,6 @@ def run(folder: Path, images: Sequence[str]) -> None:
                 **grounds(distance, threshold),
             }
 
-        readings = read_each(home.rig, [*map(Path, images)], read_or_fail)
+        readings = read_each(home.rig, [*map(Path, images)])
         for image, reading in zip(images, readings, strict=True):
             print(json.dumps({"file": image, **answer(reading)}), flush=True)

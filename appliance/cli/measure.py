@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from appliance.cli.batches import read_each
+from appliance.cli.batches import on_every_core
+from appliance.cli.reading import reader_for
 from appliance.errors import HandgateError
 from appliance.files.photos import as_png, read_frame
 from appliance.files.text import write_bytes
@@ -16,11 +17,12 @@ from appliance.geometry import landmarks, scheme
 from appliance.geometry.reading import Reading
 from appliance.geometry.rig import Rig
 from appliance.vision.overlay import draw_reading
-from appliance.vision.reader import HandReader
 
 
 def run(rig_file: Path, images: Sequence[str], as_json: bool, draw: Path | None) -> None:
-    def read(reader: HandReader, image: str) -> tuple[dict[str, Any], bytes | None]:
+    reader = reader_for(read_toml(rig_file, Rig))
+
+    def read(image: str) -> tuple[dict[str, Any], bytes | None]:
         try:
             frame = read_frame(reader.rig, Path(image))
         except HandgateError as error:
@@ -30,7 +32,7 @@ def run(rig_file: Path, images: Sequence[str], as_json: bool, draw: Path | None)
         picture = as_png(draw_reading(frame, reading)) if draw else None
         return _report(image, reading, reader.rig), picture
 
-    for report, picture in read_each(read_toml(rig_file, Rig), images, read):
+    for report, picture in on_every_core(read, images):
         if draw and picture:
             write_bytes(_unused_name(draw, Path(report["file"]).stem), picture)
         print(json.dumps(report) if as_json else _as_text(report), flush=True)

@@ -2,19 +2,21 @@
 
 import csv
 import sys
-from functools import cache
 from itertools import chain
 from pathlib import Path
 
+from appliance.cli.batches import on_every_core
 from appliance.cli.common import say
 from appliance.cli.reading import measure_or_explain, split_paths
 from appliance.files.models import read_matcher
-from appliance.files.tables import as_text_cell, read_table
+from appliance.files.tables import Row, as_text_cell, read_table
 from appliance.files.toml import read_toml
+from appliance.geometry.arrays import Floats
 from appliance.geometry.rig import Rig
 from appliance.matching.template import Template
 
 RESULTS = ("distance", "decision")
+BATCH = 100  # trials: one alone costs less than sending its result
 
 
 def run(rig_file: Path, trials_file: Path) -> None:
@@ -26,14 +28,23 @@ def run(rig_file: Path, trials_file: Path) -> None:
     paths = [*chain.from_iterable(map(split_paths, templates)), *map(Path, probes)]
     hands = {path: matcher.probe([each]) for path, each in measure_or_explain(rig, paths).items()}
 
-    @cache
-    def enrolled(joined: str) -> Template | None:
-        usable = [(path, hands[path]) for path in split_paths(joined) if path in hands]
-        kept = matcher.agreeing([hand for _, hand in usable])
-        for index, (path, _) in enumerate(usable):
+    def enrol(joined: str) -> Floats | None:
+        usable = [path for path in split_paths(joined) if path in hands]
+        kept = matcher.agreeing([hands[path] for path in usable])
+        for index, path in enumerate(usable):
             if index not in kept:
                 say(f"handgate: {path} is left out of a template: it disagrees with the rest")
-        return Template.of([usable[index][1] for index in kept]) if kept else None
+        return Template.of([hands[usable[each]] for each in kept]).millimetres if kept else None
+
+    enrolled = dict(zip(templates, on_every_core(enrol, [*templates]), strict=True))
+    probed = {name: hands.get(Path(name)) for name in probes}
+
+    def result(trial: Row) -> tuple[str, str]:
+        template, probe = enrolled[trial.cells["template"]], probed[trial.cells["probe"]]
+        if template is None or probe is None:
+            return "", "retry"
+        distance = matcher.distance(template, probe)
+        return f"{distance:.4f}", "accept" if matcher.accepts(distance) else "reject"
 
     columns = [
         name
@@ -42,10 +53,7 @@ def run(rig_file: Path, trials_file: Path) -> None:
     ]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(as_text_cell, [*columns, *RESULTS]))
-    for trial in trials:
-        template, probe = enrolled(trial.cells["template"]), hands.get(Path(trial.cells["probe"]))
-        result = ["", "retry"]
-        if template and probe is not None:
-            distance = matcher.distance(template.millimetres, probe)
-            result = [f"{distance:.4f}", "accept" if matcher.accepts(distance) else "reject"]
-        writer.writerow([*(as_text_cell(trial.cells[name]) for name in columns), *result])
+    batches = [trials[first : first + BATCH] for first in range(0, len(trials), BATCH)]
+    results = chain.from_iterable(on_every_core(lambda batch: [*map(result, batch)], batches))
+    for trial, answer in zip(trials, results, strict=True):
+        writer.writerow([*(as_text_cell(trial.cells[name]) for name in columns), *answer])

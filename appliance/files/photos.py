@@ -15,9 +15,6 @@ from appliance.geometry.rig import Rig
 MAX_PIXELS = 50_000_000
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP")
 
-# Of odd metadata, and of sizes that are refused here anyway. `catch_warnings` is not thread-safe.
-warnings.filterwarnings("ignore", module=r"PIL\.")
-
 
 def read_photo(path: Path) -> Grey:
     """Pixels as stored: a rig describes the sensor, so an orientation tag is ignored."""
@@ -26,7 +23,8 @@ def read_photo(path: Path) -> Grey:
         raise HandgateError(f"{path} is empty")
     too_many_pixels = HandgateError(f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels")
     try:
-        photo = Image.open(io.BytesIO(content), formats=FORMATS)
+        with warnings.catch_warnings(action="ignore"):
+            photo = Image.open(io.BytesIO(content), formats=FORMATS)
         if photo.width * photo.height > MAX_PIXELS:
             raise too_many_pixels
         if photo.mode.startswith(("I", "F")):

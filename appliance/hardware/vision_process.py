@@ -5,19 +5,18 @@ import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-import cv2
-
 from appliance.files.vision_models import read_reader
 from appliance.hardware.interfaces import Camera
 from appliance.hardware.vision_protocol import ACKNOWLEDGED, Request
 from appliance.terminal.messages import Fault, Watch
+from appliance.vision.runtime import prepare_process
 from appliance.vision.tracker import Tracker
 
 MOST_AGE = 2  # frames: one to be exposed and read out, and one of grace
 
 
 def main(pipe: Connection) -> None:
-    cv2.setNumThreads(1)
+    prepare_process()
     try:
         rig, open_camera = pipe.recv()
         tracker = Tracker(read_reader(rig))

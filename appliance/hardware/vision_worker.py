@@ -23,6 +23,7 @@ class VisionWorker:
     ) -> None:
         self._arguments = (rig, open_camera)
         self._request = Request()
+        self.worst_lag = 0.0  # seconds, from a frame's exposure to its sight
         self._restart_wait = RESTART_SECONDS[0]
         self._start(launched, now)
 
@@ -89,6 +90,7 @@ class VisionWorker:
                 return self._fail(cause, now)
             case (number, Sight() as sight):
                 self._restart_wait = RESTART_SECONDS[0]
+                self.worst_lag = max(self.worst_lag, now - sight.time)
                 return sight if number == self._request.number else None
             case _:
                 self.ready = self._acknowledged = True

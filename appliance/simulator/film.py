@@ -3,8 +3,8 @@
 import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from appliance.geometry.sight import Frame
 from appliance.simulator.stage import StageFile
 
 ARRIVAL_FRAMES = 9
-EMPTY = -1  # the place in a film of the board with no hand
 
 
 @dataclass(frozen=True)
@@ -24,27 +23,21 @@ class Film:
     previews: Grey
 
     def save(self, folder: Path) -> None:
-        for name, frames in vars(self).items():
-            np.save(folder / name, frames)
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(*(np.load(folder / f"{name}.npy", "r") for name in ("fulls", "previews")))
-
-    def frame(self, place: int, time: float) -> Frame:
-        """Past the arrival, the frames at rest repeat."""
-        if place >= ARRIVAL_FRAMES:
-            resting = len(self.fulls) - ARRIVAL_FRAMES - 1
-            place = ARRIVAL_FRAMES + (place - ARRIVAL_FRAMES) % resting
-        shrink = self.fulls.shape[1] // self.previews.shape[1]
-        return Frame(time, self.previews[place], shrink, lambda: self.fulls[place])
+        np.save(folder / "previews", self.previews)
+        for place, full in enumerate(self.fulls):
+            np.save(folder / str(place), full)
 
 
 class FilmCamera:
     """It runs whether or not it is read, queues every frame, and delivers each a frame late."""
 
-    def __init__(self, stage: StageFile, folder: Path, frame_seconds: float) -> None:
-        self._stage, self._film, self.frame_seconds = stage, Film.load(folder), frame_seconds
+    def __init__(self, stage: StageFile, folder: Path, shrink: int, frame_seconds: float) -> None:
+        self._stage, self._previews, self.frame_seconds = (
+            stage,
+            np.load(folder / "previews.npy"),
+            frame_seconds,
+        )
+        self._folder, self._shrink = folder, shrink
         self._number = math.floor(time.monotonic() / frame_seconds)
 
     def capture(self, after: float) -> Frame:
@@ -53,4 +46,10 @@ class FilmCamera:
         time.sleep(max(0.0, exposed + self.frame_seconds - time.monotonic()))
         stage = self._stage.read()
         place = math.floor((exposed - stage.since) / self.frame_seconds)
-        return self._film.frame(place if stage.placed and place >= 0 else EMPTY, exposed)
+        empty = len(self._previews) - 1
+        if not stage.placed or place < 0:
+            place = empty
+        elif place >= empty:  # the frames at rest repeat
+            place = ARRIVAL_FRAMES + place % (empty - ARRIVAL_FRAMES)
+        full = partial(np.load, self._folder / f"{place}.npy")
+        return Frame(exposed, self._previews[place], self._shrink, full)

@@ -22,6 +22,7 @@ LIBRARIES = (
 class Trial(NamedTuple):
     home: Path
     film: Path
+    shrink: int
     frame_seconds: float
     visits: int  # with an ID, and as many without
     idle_seconds: float
@@ -33,6 +34,7 @@ class DoorTimes(NamedTuple):
     everyone_seconds: float  # until it can search for a hand with no ID, too
     with_id_frames: list[float]  # from the hand's coming to rest until the relay, for each visit
     hand_alone_frames: list[float]
+    oldest_frames: float
     resident_bytes: int  # the peaks of both processes, added
     idle_share: float  # of one core
 

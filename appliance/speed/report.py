@@ -6,6 +6,7 @@ from typing import NamedTuple
 from appliance.speed.unit import Figures
 
 MOST_FRAMES, MOST_MB, MOST_IDLE_PERCENT = 5, 300, 3
+MOST_AGE = 4  # frames: two may pass before one is taken, and two while it is measured
 MOST_START = 2  # times the import of the libraries
 
 
@@ -27,6 +28,7 @@ class Row(NamedTuple):
 
 def rows(figures: Figures) -> Iterator[Row]:
     yield Row("Track one frame", figures.tracked_frame_ms, "ms")
+    yield Row("One frame of a fast arrival", figures.arriving_frame_ms, "ms")
     yield Row("One snapshot, to a decision", figures.snapshot_to_decision_ms, "ms")
     yield Row(f"Identify among {figures.people:,}", figures.identify_ms, "ms")
     for title, frames in (
@@ -34,6 +36,7 @@ def rows(figures: Figures) -> Iterator[Row]:
         ("  with no ID", figures.rest_to_relay_without_id_frames),
     ):
         yield Row(title, frames, "frames", MOST_FRAMES)
+    yield Row("Age of a frame once read, at worst", figures.oldest_frame_frames, "frames", MOST_AGE)
     yield Row("Import the libraries", figures.libraries_seconds, "s")
     yield Row("Start to ready", figures.ready_seconds, "s", MOST_START * figures.libraries_seconds)
     yield Row("  for a hand with no ID", figures.ready_to_identify_seconds, "s")

@@ -36,12 +36,12 @@ def owners_film() -> Film:
     return Film(np.array(fulls), np.array([preview_of(full, shrink) for full in fulls]))
 
 
-def made_up_visits(people: int, visits: int) -> Iterator[Floats]:
-    """For each person, hands that vary as the bundled weights say. More people extend the list."""
+def made_up_visits(people: int, visits: int, first: int = 0) -> Iterator[Floats]:
+    """For each person, hands that vary as the bundled weights say. A person is always the same."""
     weights = read_matcher().weights
     among = np.linalg.cholesky(weights.covariance)
     within = np.linalg.cholesky(weights.revisit_covariance / 2)  # that of a difference of two
-    for person in range(people):
+    for person in range(first, people):
         draws = np.random.default_rng(person).standard_normal((visits + 1, 2, len(TOP_VIEW)))
         tops = weights.mean + among @ draws[0, 0] + draws[1:, 0] @ within.T
         tops[:, draws[0, 1] > NormalDist().inv_cdf(1 - GAP_SHARE)] = np.nan

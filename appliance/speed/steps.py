@@ -4,8 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+import numpy as np
+
 from appliance.errors import HandgateError
 from appliance.geometry.arrays import Floats, Grey
+from appliance.geometry.rig import Rig
 from appliance.geometry.sight import Frame
 from appliance.matching.adaptation import bounded_distance
 from appliance.matching.matcher import Matcher
@@ -15,6 +18,8 @@ from appliance.store.home import Home
 from appliance.terminal.visit import whose_hand
 from appliance.vision.reader import HandReader
 from appliance.vision.tracker import Tracker
+
+GLIDE_MM = 3.0  # from frame to frame
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,6 +43,15 @@ def deciding(
         return matcher.accepts(bounded_distance(matcher, template, matcher.probe([millimetres])))
 
     return [seconds for seconds, decision in timed(decide, frames) if decision is not None]
+
+
+def glide_shifts(rig: Rig) -> list[int]:
+    """In pixels: a hand that is never still, and goes to and fro at 90 mm a second."""
+    return [round(GLIDE_MM * rig.pixels_per_mm) * (abs(at - 6) - 3) for at in range(13)]
+
+
+def gliding(rig: Rig, frame: Grey) -> Iterator[Grey]:
+    return (np.roll(frame, shift, axis=1) for shift in glide_shifts(rig))
 
 
 def tracking(reader: HandReader, moving: Iterable[Grey]) -> list[float]:

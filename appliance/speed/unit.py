@@ -7,19 +7,19 @@ from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
-import cv2
 import numpy as np
 
 from appliance.errors import HandgateError
 from appliance.files.vision_models import read_reader
 from appliance.matching.template import Template
-from appliance.simulator.camera import FRAME_SECONDS
-from appliance.simulator.film import ARRIVAL_FRAMES, EMPTY
+from appliance.simulator.camera import FRAME_SECONDS, shrink_for
+from appliance.simulator.film import ARRIVAL_FRAMES
 from appliance.simulator.reference import reference_rig
 from appliance.speed import steps
 from appliance.speed.door import Trial, import_seconds, time_door
 from appliance.speed.site import made_up_visits, make_site, owners_film
 from appliance.store.home import open_home
+from appliance.vision.runtime import prepare_process
 from appliance.vision.tracker import Tracker
 
 REPEATS = 15
@@ -29,14 +29,16 @@ DISK_BYTES = 60 << 20, 20_000  # for the film; and for each person, with the dat
 
 @dataclass(frozen=True)
 class Figures:
-    """Times are medians, but for the tracked frame's mean and the relay's worst."""
+    """Milliseconds and seconds are medians; frames are the worst."""
 
     people: int
     tracked_frame_ms: float
+    arriving_frame_ms: float  # too fast to track, mostly, so the hand is found afresh
     snapshot_to_decision_ms: float
     identify_ms: float
     rest_to_relay_frames: float
     rest_to_relay_without_id_frames: float
+    oldest_frame_frames: float  # from its exposure until the daemon hears of it
     ready_seconds: float
     libraries_seconds: float
     ready_to_identify_seconds: float
@@ -51,13 +53,13 @@ def time_unit(
     needed = DISK_BYTES[0] + people * DISK_BYTES[1]
     if shutil.disk_usage(scratch).free < needed:
         raise HandgateError(f"{scratch} needs {needed // 10**6:,} MB free for {people:,} people")
-    cv2.setNumThreads(1)
+    prepare_process()
     # The film's light is fixed, so the lamp has no level to reach.
     reader = read_reader(reference_rig().model_copy(update={"board_level": None}))
     say("Loading the kernels, and rendering a hand")
     Tracker(reader).warm_up()
     film = owners_film()
-    moving, resting = film.fulls[:ARRIVAL_FRAMES], film.fulls[ARRIVAL_FRAMES:EMPTY]
+    moving, resting = film.fulls[:ARRIVAL_FRAMES], film.fulls[ARRIVAL_FRAMES:-1]
     owner = Template.of([np.asarray(reader.read(frame).millimetres) for frame in resting])
     with TemporaryDirectory(prefix="handgate-bench-", dir=scratch) as name:
         folder = Path(name)
@@ -69,10 +71,20 @@ def time_unit(
             decisions = steps.deciding(
                 reader, home.matchers.in_force(), owner, [*resting] * REPEATS
             )
-            tracked = [fmean(steps.tracking(reader, moving)) for _ in range(REPEATS)]
+            tracked, arriving = (
+                [fmean(steps.tracking(reader, frames)) for _ in range(REPEATS)]
+                for frames in ([*steps.gliding(reader.rig, resting[0])], moving)
+            )
             searches = steps.identifying(home, (hands[0] for hands in made_up_visits(50, 1)))
         say("Timing the daemon")
-        trial = Trial(folder / "home", folder, FRAME_SECONDS, VISITS, IDLE_SECONDS)
+        trial = Trial(
+            folder / "home",
+            folder,
+            shrink_for(reader.rig),
+            FRAME_SECONDS / slowness,
+            VISITS,
+            IDLE_SECONDS,
+        )
         door = time_door(trial)
         starts = [
             (time_door(trial._replace(visits=0, idle_seconds=0.01)), import_seconds())
@@ -81,10 +93,12 @@ def time_unit(
     return Figures(
         people,
         tracked_frame_ms=1e3 * median(tracked),
+        arriving_frame_ms=1e3 * median(arriving),
         snapshot_to_decision_ms=1e3 * median(decisions),
         identify_ms=1e3 * median(searches),
         rest_to_relay_frames=max(door.with_id_frames),
         rest_to_relay_without_id_frames=max(door.hand_alone_frames),
+        oldest_frame_frames=door.oldest_frames,
         ready_seconds=median(start.ready_seconds for start, _ in starts),
         libraries_seconds=median(seconds for _, seconds in starts),
         ready_to_identify_seconds=median(start.everyone_seconds for start, _ in starts),

@@ -22,8 +22,8 @@ EMPTY_FRAMES = 3  # before the hand comes
 
 
 def time_visits(trial: Trial, launched: Launch) -> DoorTimes:
-    folder, film, frame_seconds, visits, idle_seconds, began = trial
-    camera = partial(FilmCamera, folder=film, frame_seconds=frame_seconds)
+    folder, film, shrink, frame_seconds, visits, idle_seconds, began = trial
+    camera = partial(FilmCamera, folder=film, shrink=shrink, frame_seconds=frame_seconds)
     with open_home(folder) as home, with_camera(home, camera, launched=launched) as bench:
         ready = time.monotonic() - began
         bench.run_until(lambda: bench.daemon.knows_everyone)
@@ -36,7 +36,11 @@ def time_visits(trial: Trial, launched: Launch) -> DoorTimes:
         used = sum(map(_processor_seconds, processes))
         _run_for(bench, idle_seconds)
         idle = (sum(map(_processor_seconds, processes)) - used) / idle_seconds
-        return DoorTimes(ready, everyone, with_id, alone, sum(map(_peak_bytes, processes)), idle)
+        oldest, peak = (
+            bench.daemon.vision.worst_lag / frame_seconds,
+            sum(map(_peak_bytes, processes)),
+        )
+        return DoorTimes(ready, everyone, with_id, alone, oldest, peak, idle)
 
 
 def _frames_to_relay(bench: Bench, typed_id: str, frame_seconds: float) -> float:

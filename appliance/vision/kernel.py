@@ -24,8 +24,6 @@ def inlined(function: Function) -> Function:
 
 def _compiled(function: Function, inline: bool) -> Function:
     options: dict[str, Any] = {"forceinline": inline, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(fastmath=_FAST_MATH, error_model="numpy", nogil=True, **options)(
-        function
-    )
+    dispatcher = numba.njit(fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     vars(dispatcher)["_cache"] = KernelCache(function)
     return cast(Function, dispatcher)

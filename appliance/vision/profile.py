@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy import float32
 
-from appliance.geometry.arrays import Floats, Singles
+from appliance.geometry.arrays import Singles
 from appliance.vision.elementary import exp, log
 from appliance.vision.kernel import inlined, kernel
 
@@ -30,26 +30,28 @@ def most_likely_segments(
     for at in range(count):
         sums[0, at + 1] = sums[0, at] + profile[at]
         sums[1, at + 1] = sums[1, at] + np.float64(profile[at]) ** 2
-    before, totals = np.empty(count + 1), np.empty(count + 1)
     first, last = max(starts[0], 2), min(starts[1], count)
-    for start in range(first, last + 1):
-        before[start] = _cost(sums, 0, start, floor)
+    greys, squares = sums[0, first : last + 1], sums[1, first : last + 1]  # up to each start
+    before, totals = np.empty(len(greys)), np.empty(len(greys))
+    for at in range(len(greys)):
+        before[at] = _cost(first + at, greys[at], squares[at], floor)
     best, least = (0, count), math.inf
     for end in range(max(ends[0], 4), min(ends[1], count - 2) + 1):
-        after, candidates = _cost(sums, end, count, floor), range(first, min(last, end - 2) + 1)
-        for start in candidates:
-            totals[start] = before[start] + _cost(sums, start, end, floor) + after
-        for start in candidates:
-            if totals[start] < least:
-                best, least = (start, end), totals[start]
+        grey, square = sums[0, end], sums[1, end]
+        after = _cost(count - end, sums[0, count] - grey, sums[1, count] - square, floor)
+        candidates = min(last, end - 2) + 1 - first
+        for at in range(candidates):
+            hand = _cost(end - first - at, grey - greys[at], square - squares[at], floor)
+            totals[at] = before[at] + hand + after
+        for at in range(candidates):
+            if totals[at] < least:
+                best, least = (first + at, end), totals[at]
     return best
 
 
 @inlined
-def _cost(sums: Floats, first: int, last: int, floor: float) -> float:
-    count = float(last - first)
-    mean = (sums[0, last] - sums[0, first]) / count
-    variance = max((sums[1, last] - sums[1, first]) / count - mean * mean, 0.0)
+def _cost(count: int, greys: float, squares: float, floor: float) -> float:
+    variance = max(squares / count - (greys / count) ** 2, 0.0)
     return float(count * log(float32(variance + floor)))
 
 
