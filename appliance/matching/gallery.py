@@ -13,6 +13,7 @@ import numpy as np
 from appliance.geometry import scheme
 from appliance.geometry.arrays import Floats, Indices, Singles
 from appliance.matching.matcher import Matcher
+from appliance.matching.roll import Roll, make_room
 
 LEADING = 32  # coordinates; they hold two thirds of what tells strangers apart
 LONGLIST, SHORTLIST = 512, 16  # people
@@ -34,8 +35,7 @@ class Gallery:
     def __init__(self, matcher: Matcher, hand_of: Callable[[str], Floats | None]) -> None:
         """It keeps coordinates alone, and asks `hand_of` for the millimetres of a few."""
         self.matcher, self._hand_of = matcher, hand_of
-        self._people: list[str] = []
-        self._rows: dict[str, int] = {}
+        self._people = Roll()
         self._leading = np.empty((0, LEADING), np.float32)
         self._halves = np.empty(0, np.float32)  # of the squared length of each of those
         self._rest = np.empty((0, len(scheme.TOP_VIEW) - LEADING), np.int8)
@@ -48,15 +48,8 @@ class Gallery:
 
     def put(self, hands: Mapping[str, Floats]) -> None:
         """Adds these people, or moves them."""
-        for person in hands:
-            if person not in self._rows:
-                self._rows[person] = len(self._people)
-                self._people.append(person)
-        if len(self._people) > len(self._leading):
-            room = len(self._people) * 9 // 8
-            for table in (self._leading, self._halves, self._rest):
-                table.resize((room, *table.shape[1:]), refcheck=False)  # no second copy is held
-        rows = [self._rows[person] for person in hands]
+        rows = self._people.rows_for(hands)
+        make_room(len(self._people), self._leading, self._halves, self._rest)
         leading, rest = self._places(np.reshape([*hands.values()], (-1, len(scheme.NAMES))))
         self._leading[rows], self._rest[rows] = leading, rest.round()
         self._halves[rows] = np.vecdot(leading, leading) / 2

@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 
 from appliance.errors import HandgateError
-from appliance.files.photos import FORMATS, MAX_BYTES, read_photo
+from appliance.files.photos import FORMATS, read_photo
+from appliance.files.text import MAX_PHOTO_BYTES
 
 GREYS = np.random.default_rng(0).integers(0, 255, (60, 80), np.uint8)
 
@@ -37,7 +38,7 @@ def test_half_a_file_is_refused(tmp_path, kind):
         (lambda path: path.mkdir(), "Is a directory"),
         (lambda path: path.touch(), "is empty"),
         (lambda path: path.write_text("id,name"), "is not an image"),
-        (lambda path: (path.touch(), os.truncate(path, 100 * MAX_BYTES)), "limit of 64 MB"),
+        (lambda path: (path.touch(), os.truncate(path, 100 * MAX_PHOTO_BYTES)), "limit of 64 MB"),
         (lambda path: Image.new("1", (8000, 8000)).save(path), "50 megapixels"),
         (lambda path: path.write_bytes(b"P5 60000 60000 255 "), "50 megapixels"),
         (lambda path: Image.new("I;16", (80, 60)).save(path), "more than 8 bits"),

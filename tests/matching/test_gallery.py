@@ -1,8 +1,14 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from appliance.matching.gallery import Gallery
+from appliance.geometry.scheme import TOP_VIEW
+from appliance.matching.gallery import LONGLIST, Gallery
+from appliance.matching.roll import Roll
+from appliance.speed.site import made_up_visits
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +51,30 @@ def test_a_gallery_follows_a_changed_template(matcher, millimetres, hands):
     hands["5"] = millimetres(2000)
     later.put({"5": hands["5"]})
     assert [later.identify(millimetres(each, 1)).person for each in (2000, 5)] == ["5", None]
+
+
+def test_a_large_gallery_finds_whom_a_search_of_everyone_finds(matcher):
+    visits = [*made_up_visits(4 * LONGLIST + 10, 2)]
+    hands = {str(number): each[0] for number, each in enumerate(visits[10:])}
+    gallery = Gallery.of(matcher, hands)
+    for probe in (each[1] for each in visits[8:14]):  # two strangers, and four who are enrolled
+        nearest = min((matcher.distance(hand, probe), name) for name, hand in hands.items())
+        assert gallery.nearest(probe)[0] == nearest
+
+
+def test_a_gap_is_filled_with_what_the_rest_of_the_hand_makes_likeliest(matcher):
+    weights, hands = matcher.weights, np.array([each[0] for each in made_up_visits(30, 1)])
+    filled = hands.copy()
+    for hand in filled:
+        gaps, offsets = np.isnan(hand[TOP_VIEW]), hand[TOP_VIEW] - weights.mean
+        known = np.linalg.solve(weights.covariance[~gaps][:, ~gaps], offsets[~gaps])
+        hand[TOP_VIEW[gaps]] = weights.mean[gaps] + weights.covariance[gaps][:, ~gaps] @ known
+    assert weights.coordinates(hands) == pytest.approx(weights.coordinates(filled), abs=1e-6)
+
+
+@given(st.lists(st.sets(st.integers(0, 3000).map(lambda number: f"é{number:30}"), max_size=50)))
+def test_a_roll_numbers_people_as_a_dictionary_would(batches):
+    roll, rows = Roll(), {}
+    for batch in [{str(number) for number in range(1020)}, *batches]:
+        assert roll.rows_for(batch) == [rows.setdefault(person, len(rows)) for person in batch]
+    assert [roll[row] for row in range(len(roll))] == [*rows]

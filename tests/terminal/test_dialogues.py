@@ -242,3 +242,27 @@ def test_whatever_happens_only_the_owners_hand_unlocks_and_it_comes_to_rest(
             assert new[new.index(Unlock()) - 1].outcome is Outcome.ACCEPTED
     run.wait(60).wait(60)
     assert (run.screen, run.all(Watch)[-1]) == (Show(Prompt.READY), Watch.NOTHING)
+
+
+def test_a_hand_alone_is_not_asked_for_until_everyone_can_be_searched(script):
+    done = script(identify=True)
+    done.gallery = None
+    assert done.keys("#").all(Show)[-1] == Show(Prompt.USE_ID)
+    assert Watch.HAND not in done.actions
+    assert done.keys("42#").place(OWNER).all(Unlock)
+
+
+def test_a_hand_that_could_not_be_searched_for_opens_nothing_later(script):
+    done = script(identify=True).keys("#")
+    gallery, done.gallery = done.gallery, None
+    done.place(OWNER).gallery = gallery
+    assert (done.wait(1).outcomes, done.all(Unlock)) == ([Outcome.REJECTED], [])
+
+
+def test_an_enrolment_waits_to_be_checked_against_everyone(script):
+    done = script().send(EnrolButton()).keys("7#")
+    gallery, done.gallery = done.gallery, None
+    done.place_and_lift(*[OWNER] * 5).wait(60)
+    assert (done.all(Show)[-1], done.all(Enrol)) == (Show(Prompt.CHECKING), [])
+    done.gallery = gallery
+    assert done.wait(1).all(Enrol)[0].resembles == "owner"

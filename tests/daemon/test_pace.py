@@ -1,0 +1,52 @@
+"""What keeps the door prompt, as order and counts. `make bench` has the times."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from appliance.matching.template import Template
+from appliance.simulator.bench import simulated, with_camera
+from appliance.simulator.film import FilmCamera
+from appliance.simulator.stage import RenderedHand
+from appliance.speed.site import make_site, owners_film
+from appliance.store.galleries import SLICE
+from appliance.store.home import open_home
+from appliance.terminal.outputs import Output
+from appliance.terminal.prompts import Prompt
+
+
+@pytest.fixture(scope="module")
+def home(reader, rendered, tmp_path_factory):
+    folder, owner = tmp_path_factory.mktemp("site"), reader.read(rendered()).millimetres
+    make_site(folder, reader.rig, 40 * SLICE, Template.of([owner]))
+    return partial(open_home, folder)
+
+
+def test_vision_that_cannot_keep_up_drops_frames_and_queues_none(home, tmp_path):
+    owners_film().save(tmp_path)
+    camera = partial(FilmCamera, folder=tmp_path, shrink=4, frame_seconds=1e-6)
+    with home() as opened, with_camera(opened, camera) as bench:
+        # From a queue, it would take days to come to the frames in which the hand is there.
+        assert bench.visit("0", RenderedHand(person=1)).unlocked
+
+
+def test_the_relay_moves_before_the_display_or_the_template(home):
+    with home() as opened, simulated(opened) as bench:
+        person, seen = opened.people.uuid_of("0"), []
+        before = opened.people.hand_of(person)
+        bench.panel.narrate = lambda line: (
+            "ON" in line and seen.append((bench.prompt, opened.people.hand_of(person)))
+        )
+        bench.visit("0", RenderedHand(person=1))
+        np.testing.assert_equal(seen, [(Prompt.PLACE, before)])
+        assert not np.array_equal(opened.people.hand_of(person), before, equal_nan=True)
+
+
+def test_a_terminal_is_ready_before_it_has_read_everyone(home):
+    with home() as opened, simulated(opened) as bench:
+        bench.panel.press("#")
+        bench.daemon.step()
+        assert (bench.prompt, bench.daemon.knows_everyone) == (Prompt.USE_ID, False)
+        assert bench.visit("", RenderedHand(person=1)).unlocked
+        assert bench.panel.pulses[Output.RELAY] == 1
