@@ -61,7 +61,7 @@ class Daemon:
         self._home, self._hardware = home, hardware
         self._now = hardware.clock.monotonic
         people, catch_up = home.people, home.galleries.catch_up
-        self.knows_everyone = catch_up() is not None
+        self.knows_everyone = catch_up() is not None  # and the weights are ready for a visitor
         self._catch_up_at = -math.inf
         lookups = (home.matchers.in_force, catch_up, people.uuid_of, people.template_of)
         self._terminal = Terminal(Context(home.settings.visit, *lookups))
