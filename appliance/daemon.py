@@ -82,8 +82,8 @@ class Daemon:
         self._catch_up()
 
     def _is_time_to_catch_up(self) -> bool:
-        """Vision starts first: a visit with an ID needs that, and not the gallery."""
-        return self.vision.ready and self._now() >= self._catch_up_at
+        """Vision comes first: behind slices of the gallery, its answers would queue."""
+        return self._now() >= self._catch_up_at and not self.vision.is_busy
 
     def _catch_up(self) -> None:
         if not self._is_time_to_catch_up():

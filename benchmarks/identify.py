@@ -39,10 +39,10 @@ def main() -> list[bool]:
                 for found in (ask_peer("sklearn", job)[1], ours)
             ]
             print(f"  the owner is nearest: peer {right[0]}, Handgate {right[1]}, of {PROBES}")
-            return [is_fast, right[1] >= right[0], misses_nobody(gallery, [*hands], people)]
+            return [is_fast, right[1] >= right[0], shortlists_well(gallery, [*hands], people)]
 
 
-def misses_nobody(gallery: Gallery, names: list[str], people: np.ndarray) -> bool:
+def shortlists_well(gallery: Gallery, names: list[str], people: np.ndarray) -> bool:
     """For strangers, where it is hardest: is the shortlist that of a search by every coordinate?"""
     weights, kept = gallery.matcher.weights, []
     for hands in made_up_visits(PEOPLE + PROBES, 1, first=PEOPLE):

@@ -3,13 +3,13 @@
 Usage: neon.py record FILE, on the host; then neon.py check FILE, as aarch64.
 """
 
+import os
 import platform
 import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numba
 import numpy as np
 
 from appliance.files.vision_models import read_reader
@@ -89,5 +89,5 @@ if __name__ == "__main__":
         record(Path(sys.argv[2]))
     else:
         with TemporaryDirectory() as empty:  # a kernel that is read from the cache has no assembly
-            numba.config.CACHE_DIR = empty
+            os.environ["NUMBA_CACHE_DIR"] = empty
             check(Path(sys.argv[2]))

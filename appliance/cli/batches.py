@@ -42,7 +42,7 @@ def on_every_core(work: Callable[[Item], Result], items: Sequence[Item]) -> Iter
             try:
                 yield pipe.recv()
             except EOFError as error:
-                raise HandgateError("a worker process ended early: was memory short?") from error
+                raise HandgateError("a worker process ended early") from error
 
 
 def _send(results: Iterator[object], pipe: Connection, parents_ends: list[Connection]) -> None:

@@ -9,7 +9,7 @@ from appliance.errors import HandgateError
 from appliance.geometry.reading import Reading
 from appliance.store.home import open_home
 from appliance.terminal.messages import Details
-from appliance.terminal.visit import grounds, whose_hand
+from appliance.terminal.visit import search_grounds, whose_hand
 
 
 def run(folder: Path, images: Sequence[str]) -> None:
@@ -22,12 +22,12 @@ def run(folder: Path, images: Sequence[str]) -> None:
             if reading.millimetres is None:
                 return {"decision": "retry", "id": None, "reason": reading.reason}
             probe = gallery.matcher.probe([reading.millimetres])
-            person, distance, threshold = whose_hand(gallery, home.people.template_of, probe)
-            decision = "accept" if person else "reject"
+            found = whose_hand(gallery, home.people.template_of, probe)
+            decision = "accept" if found.person else "reject"
             return {
                 "decision": decision,
-                "id": ids.get(person or ""),
-                **grounds(distance, threshold),
+                "id": ids.get(found.person or ""),
+                **search_grounds(found),
             }
 
         readings = read_each(home.rig, [*map(Path, images)])

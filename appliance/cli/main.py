@@ -169,6 +169,15 @@ def bench(
     speed.bench(people, scratch, as_json)
 
 
+@app.command(hidden=True)
+def bench_door() -> None:
+    """The terminal that `bench` times: a command, so that it starts as the real one does."""
+    launched = launch()
+    from appliance.speed import visits
+
+    visits.answer_trial(launched)
+
+
 @app.command("compile")
 def compile_kernels() -> None:
     """Compile vision for this machine now, so that no start has to."""

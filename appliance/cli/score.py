@@ -13,7 +13,7 @@ from appliance.files.tables import Row, as_text_cell, read_table
 from appliance.files.toml import read_toml
 from appliance.geometry.arrays import Floats
 from appliance.geometry.rig import Rig
-from appliance.matching.template import Template
+from appliance.matching.template import mean_of
 
 RESULTS = ("distance", "decision")
 BATCH = 100  # trials: one alone costs less than sending its result
@@ -28,15 +28,18 @@ def run(rig_file: Path, trials_file: Path) -> None:
     paths = [*chain.from_iterable(map(split_paths, templates)), *map(Path, probes)]
     hands = {path: matcher.probe([each]) for path, each in measure_or_explain(rig, paths).items()}
 
-    def enrol(joined: str) -> Floats | None:
+    def enrol(joined: str) -> tuple[Floats | None, list[Path]]:
+        """The template, and the usable photographs that are not in it."""
         usable = [path for path in split_paths(joined) if path in hands]
         kept = matcher.agreeing([hands[path] for path in usable])
-        for index, path in enumerate(usable):
-            if index not in kept:
-                say(f"handgate: {path} is left out of a template: it disagrees with the rest")
-        return Template.of([hands[usable[each]] for each in kept]).millimetres if kept else None
+        template = mean_of([hands[usable[each]] for each in kept]) if kept else None
+        return template, [path for index, path in enumerate(usable) if index not in kept]
 
-    enrolled = dict(zip(templates, on_every_core(enrol, [*templates]), strict=True))
+    enrolled = {}
+    for joined, (mean, left_out) in zip(templates, on_every_core(enrol, [*templates]), strict=True):
+        enrolled[joined] = mean
+        for path in left_out:
+            say(f"handgate: {path} is left out of a template: it disagrees with the rest")
     probed = {name: hands.get(Path(name)) for name in probes}
 
     def result(trial: Row) -> tuple[str, str]:

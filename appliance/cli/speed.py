@@ -2,12 +2,14 @@
 
 import compileall
 import json
+import os
 from dataclasses import asdict
 from pathlib import Path
 
 from appliance.cli.common import say
 from appliance.errors import HandgateError
 from appliance.files.vision_models import read_reader
+from appliance.simulator.camera import FRAME_SECONDS
 from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Pose
 from appliance.simulator.reference import reference_rig
@@ -19,20 +21,24 @@ from appliance.vision.tracker import Tracker
 
 
 def bench(people: int, scratch: Path, as_json: bool) -> None:
-    if not scratch.is_dir():
-        raise HandgateError(f"--scratch must be a folder, and {scratch} is not")
+    if not (scratch.is_dir() and os.access(scratch, os.W_OK)):
+        raise HandgateError(f"--scratch must be a folder that can be written, and {scratch} is not")
     figures = time_unit(people, scratch, say)
+    missed = sum(row.is_missed for row in rows(figures))
     if as_json:
-        print(json.dumps({name: round(value, 3) for name, value in asdict(figures).items()}))
+        rounded = {name: round(value, 3) for name, value in asdict(figures).items()}
+        print(json.dumps(rounded | {"missed": missed}))
     else:
-        print(*rows(figures), sep="\n")
+        print(*rows(figures), f"A frame is {1e3 * FRAME_SECONDS:.0f} ms.", sep="\n")
+    advice = "Check for other programs, a slow disk, and throttling by heat or weak power."
+    say(f"Targets missed: {missed}. {advice}" if missed else "Every target was met.")
 
 
 def compile_kernels() -> None:
-    say(f"Compiling any kernel that is not yet in {kernel_cache.folder()}")
     compileall.compile_dir(Path(__file__).parent.parent, quiet=2)
     rig = reference_rig()  # it has a mirror, and so uses every kernel
     Tracker(read_reader(rig)).warm_up()
     render(rig, Conditions(), None, Pose(), shrink=4)
     if kernel_cache.unsaved:
-        raise HandgateError("some kernels could not be saved, so each start will compile them")
+        raise HandgateError("some kernels were not saved, so the next start will compile them")
+    say("Every kernel is compiled.")

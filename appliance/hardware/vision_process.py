@@ -1,5 +1,6 @@
 """The program that `launch` starts. Its end of the socket comes as standard input."""
 
+import logging
 import sys
 import time
 from contextlib import suppress
@@ -7,7 +8,7 @@ from multiprocessing.connection import Connection
 
 from appliance.files.vision_models import read_reader
 from appliance.hardware.interfaces import Camera
-from appliance.hardware.vision_protocol import ACKNOWLEDGED, Request
+from appliance.hardware.vision_protocol import ACKNOWLEDGED, LOADED, Request
 from appliance.terminal.messages import Fault, Watch
 from appliance.vision.runtime import prepare_process
 from appliance.vision.tracker import Tracker
@@ -16,11 +17,13 @@ MOST_AGE = 2  # frames: one to be exposed and read out, and one of grace
 
 
 def main(pipe: Connection) -> None:
+    logging.basicConfig(format="handgate: %(message)s")
     prepare_process()
     try:
         rig, open_camera = pipe.recv()
         tracker = Tracker(read_reader(rig))
         tracker.warm_up()
+        pipe.send(LOADED)
         _answer(pipe, open_camera(), tracker)
     except Exception as error:
         with suppress(OSError):  # the daemon has gone

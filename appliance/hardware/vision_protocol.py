@@ -1,13 +1,15 @@
 """What the daemon and the vision process say to each other.
 
-The daemon sends the rig and a way to open the camera, then requests. The process acknowledges
-each, and answers every frame with the request's number and a `Sight`, or ends with a `Fault`.
+The daemon sends the rig and a way to open the camera, then requests. The process says when it has
+loaded vision, acknowledges each request, and answers every frame with the request's number and a
+`Sight`. If it cannot go on, it sends a `Fault`.
 """
 
 from dataclasses import dataclass
 
 from appliance.terminal.messages import Watch
 
+LOADED = "opening the camera"
 ACKNOWLEDGED = "ready for a request"
 
 

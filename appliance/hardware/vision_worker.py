@@ -9,10 +9,11 @@ from appliance.geometry.rig import Rig
 from appliance.geometry.sight import Sight
 from appliance.hardware.interfaces import Camera
 from appliance.hardware.vision_launch import Launch, launch
-from appliance.hardware.vision_protocol import Request
+from appliance.hardware.vision_protocol import LOADED, Request
 from appliance.terminal.messages import Fault, Watch
 
 START_SECONDS = 1200.0  # without their cache, the kernels are compiled: minutes, on a Pi
+OPEN_SECONDS = 120.0  # for the camera
 SILENCE_SECONDS = 5.0
 RESTART_SECONDS = (0.5, 60.0)  # the first wait, and the longest
 
@@ -30,6 +31,11 @@ class VisionWorker:
     @property
     def pid(self) -> int:
         return self._process.pid
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether it has something to say, or is about to."""
+        return not self.ready or self._request.watch is Watch.HAND or self.wait(0)
 
     def watch(self, watch: Watch, now: float) -> None:
         self._ask(Request(self._request.number + 1, watch, now), now)
@@ -66,7 +72,10 @@ class VisionWorker:
         with suppress(OSError):  # the next poll finds the process gone
             self._pipe.send(self._arguments)
         self.ready = False
-        self._sent, self._acknowledged = Request(), False  # its first word says that it is ready
+        self._sent, self._acknowledged = (
+            Request(),
+            False,
+        )  # an acknowledgement says that it is ready
         self._deadline = now + START_SECONDS
 
     @property
@@ -92,6 +101,9 @@ class VisionWorker:
                 self._restart_wait = RESTART_SECONDS[0]
                 self.worst_lag = max(self.worst_lag, now - sight.time)
                 return sight if number == self._request.number else None
+            case word if word == LOADED:
+                self._deadline = now + OPEN_SECONDS
+                return None
             case _:
                 self.ready = self._acknowledged = True
                 self._ask(self._request, now)

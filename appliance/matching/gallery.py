@@ -29,6 +29,7 @@ class Identification(NamedTuple):
     person: str | None  # None for a stranger, and for a hand that could be either of two people
     distance: float  # to the nearest
     threshold: float
+    has_rival: bool  # whether it is near enough, but would pass under a second ID too
 
 
 class Gallery:
@@ -57,8 +58,10 @@ class Gallery:
     def identify(self, probe: Floats) -> Identification:
         threshold = self.matcher.threshold_among(len(self._people))
         best, second = (self.nearest(probe) + [Match(math.inf, "")] * 2)[:2]
-        is_sure = best.distance < threshold and not self.matcher.accepts(second.distance)
-        return Identification(best.person if is_sure else None, best.distance, threshold)
+        is_near = best.distance < threshold
+        has_rival = is_near and self.matcher.accepts(second.distance)
+        person = best.person if is_near and not has_rival else None
+        return Identification(person, best.distance, threshold, has_rival)
 
     def resembling(self, hand: Floats) -> list[str]:
         """Those under whose ID this hand would be let in, the nearest first."""

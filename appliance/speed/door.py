@@ -1,5 +1,6 @@
 """The real daemon in a process of its own, timed from outside. It is shown a film."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -16,6 +17,7 @@ LIBRARIES = (
     "numba",
     "numpy",
     "pydantic.main",
+    "typer",
 )
 
 
@@ -34,15 +36,16 @@ class DoorTimes(NamedTuple):
     everyone_seconds: float  # until it can search for a hand with no ID, too
     with_id_frames: list[float]  # from the hand's coming to rest until the relay, for each visit
     hand_alone_frames: list[float]
-    oldest_frames: float
+    lag_frames: float
     resident_bytes: int  # the peaks of both processes, added
     idle_share: float  # of one core
 
 
 def time_door(trial: Trial) -> DoorTimes:
-    command = [sys.executable, "-P", "-m", "appliance.speed.door_process"]
+    command = [sys.executable, "-P", "-m", "appliance", "bench-door"]
     request = pickle.dumps(trial._replace(began=time.monotonic()))
-    done = subprocess.run(command, input=request, stdout=subprocess.PIPE, check=False)
+    scratch = os.environ | {"TMPDIR": str(trial.film)}  # so nothing is left if it is killed
+    done = subprocess.run(command, input=request, stdout=subprocess.PIPE, env=scratch, check=False)
     if done.returncode:
         raise HandgateError("the terminal that was being timed failed")
     return DoorTimes(*pickle.loads(done.stdout))

@@ -1,4 +1,4 @@
-"""A unit's figures as a table, each beside its target."""
+"""A unit's figures as a table, with the targets that any machine should meet."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from appliance.speed.unit import Figures
 
 MOST_FRAMES, MOST_MB, MOST_IDLE_PERCENT = 5, 300, 3
-MOST_AGE = 4  # frames: two may pass before one is taken, and two while it is measured
+MOST_LAG = 4  # frames: two may pass before one is taken, and two while it is measured
 MOST_START = 2  # times the import of the libraries
 
 
@@ -22,23 +22,24 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         target = f"at most {self.most:.3g}" if self.most else ""
-        line = f"{self.title:<42}{self.value:8.2f} {self.unit:<8}{target}"
+        line = f"{self.title:<48}{self.value:8.2f} {self.unit:<8}{target}"
         return f"{line}: MISSED" if self.is_missed else line.rstrip()
 
 
 def rows(figures: Figures) -> Iterator[Row]:
-    yield Row("Track one frame", figures.tracked_frame_ms, "ms")
-    yield Row("One frame of a fast arrival", figures.arriving_frame_ms, "ms")
-    yield Row("One snapshot, to a decision", figures.snapshot_to_decision_ms, "ms")
+    yield Row("Follow a slow hand, for each frame", figures.tracked_frame_ms, "ms")
+    yield Row("Follow a fast one", figures.arriving_frame_ms, "ms")
+    yield Row("Measure one snapshot, and decide", figures.snapshot_to_decision_ms, "ms")
     yield Row(f"Identify among {figures.people:,}", figures.identify_ms, "ms")
-    for title, frames in (
-        ("Hand at rest to relay, at worst", figures.rest_to_relay_frames),
-        ("  with no ID", figures.rest_to_relay_without_id_frames),
+    for title, frames, most in (
+        ("Hand at rest to relay, at worst", figures.rest_to_relay_frames, MOST_FRAMES),
+        ("  with no ID", figures.rest_to_relay_without_id_frames, MOST_FRAMES),
+        ("Vision's lag behind the camera, at worst", figures.lag_frames, MOST_LAG),
     ):
-        yield Row(title, frames, "frames", MOST_FRAMES)
-    yield Row("Age of a frame once read, at worst", figures.oldest_frame_frames, "frames", MOST_AGE)
+        yield Row(title, frames, "frames", most)
     yield Row("Import the libraries", figures.libraries_seconds, "s")
-    yield Row("Start to ready", figures.ready_seconds, "s", MOST_START * figures.libraries_seconds)
+    most_seconds = MOST_START * figures.libraries_seconds
+    yield Row("Start to ready; the target is twice that", figures.ready_seconds, "s", most_seconds)
     yield Row("  for a hand with no ID", figures.ready_to_identify_seconds, "s")
     yield Row("Resident memory, both processes' peaks", figures.resident_mb, "MB", MOST_MB)
     yield Row("Idle, of one core", figures.idle_percent, "%", MOST_IDLE_PERCENT)

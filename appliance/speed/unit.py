@@ -38,7 +38,7 @@ class Figures:
     identify_ms: float
     rest_to_relay_frames: float
     rest_to_relay_without_id_frames: float
-    oldest_frame_frames: float  # from its exposure until the daemon hears of it
+    lag_frames: float  # from a frame's exposure until the daemon hears of it
     ready_seconds: float
     libraries_seconds: float
     ready_to_identify_seconds: float
@@ -63,7 +63,7 @@ def time_unit(
     owner = Template.of([np.asarray(reader.read(frame).millimetres) for frame in resting])
     with TemporaryDirectory(prefix="handgate-bench-", dir=scratch) as name:
         folder = Path(name)
-        say(f"Enrolling {people:,} made-up people in {folder}")
+        say(f"Making a scratch terminal in {folder}")
         film.save(folder)
         make_site(folder / "home", reader.rig, people, owner)
         say("Timing vision and matching")
@@ -98,7 +98,7 @@ def time_unit(
         identify_ms=1e3 * median(searches),
         rest_to_relay_frames=max(door.with_id_frames),
         rest_to_relay_without_id_frames=max(door.hand_alone_frames),
-        oldest_frame_frames=door.oldest_frames,
+        lag_frames=door.lag_frames,
         ready_seconds=median(start.ready_seconds for start, _ in starts),
         libraries_seconds=median(seconds for _, seconds in starts),
         ready_to_identify_seconds=median(start.everyone_seconds for start, _ in starts),

@@ -1,7 +1,9 @@
 """Runs a terminal, shows it a film at each visit, and watches its relay and its processes."""
 
 import os
+import pickle
 import random
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -21,7 +23,12 @@ OWNERS_ID = "0"
 EMPTY_FRAMES = 3  # before the hand comes
 
 
-def time_visits(trial: Trial, launched: Launch) -> DoorTimes:
+def answer_trial(launched: Launch) -> None:
+    """The far end of `door.time_door`."""
+    pickle.dump(_time_visits(pickle.load(sys.stdin.buffer), launched), sys.stdout.buffer)
+
+
+def _time_visits(trial: Trial, launched: Launch) -> DoorTimes:
     folder, film, shrink, frame_seconds, visits, idle_seconds, began = trial
     camera = partial(FilmCamera, folder=film, shrink=shrink, frame_seconds=frame_seconds)
     with open_home(folder) as home, with_camera(home, camera, launched=launched) as bench:
@@ -36,11 +43,11 @@ def time_visits(trial: Trial, launched: Launch) -> DoorTimes:
         used = sum(map(_processor_seconds, processes))
         _run_for(bench, idle_seconds)
         idle = (sum(map(_processor_seconds, processes)) - used) / idle_seconds
-        oldest, peak = (
+        lag, peak = (
             bench.daemon.vision.worst_lag / frame_seconds,
             sum(map(_peak_bytes, processes)),
         )
-        return DoorTimes(ready, everyone, with_id, alone, oldest, peak, idle)
+        return DoorTimes(ready, everyone, with_id, alone, lag, peak, idle)
 
 
 def _frames_to_relay(bench: Bench, typed_id: str, frame_seconds: float) -> float:

@@ -1,17 +1,21 @@
 """The gallery of a terminal's people, kept up with the database a few templates at a time."""
 
+import logging
+
 from appliance.matching.gallery import Gallery
 from appliance.store.matchers import Matchers
 from appliance.store.people import People
 
 SLICE = 128  # templates: a few milliseconds, so that the door loop keeps turning
 
+log = logging.getLogger(__name__)
+
 
 class Galleries:
     def __init__(self, people: People, matchers: Matchers) -> None:
         self._people, self._matchers = people, matchers
         self._gallery: Gallery | None = None
-        self._revision = 0
+        self._revision = self._unopened = 0
 
     def catch_up(self) -> Gallery | None:
         """Reads one slice of what has changed. None until the gallery holds everyone."""
@@ -21,7 +25,13 @@ class Galleries:
         changes = self._people.changes_since(self._revision, SLICE)
         self._gallery.put(changes.hands)
         self._revision = changes.revision
-        return self._gallery if changes.are_the_last else None
+        self._unopened += changes.unopened
+        if not changes.are_the_last:
+            return None
+        if self._unopened:
+            log.warning("templates that will not open: %d; enrol them again", self._unopened)
+            self._unopened = 0
+        return self._gallery
 
     def whole(self) -> Gallery:
         while (gallery := self.catch_up()) is None:

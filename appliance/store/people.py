@@ -18,6 +18,7 @@ from appliance.terminal.stamp import Stamp
 
 class Changes(NamedTuple):
     hands: dict[str, Floats]  # by UUID, less any that will not open
+    unopened: int
     revision: int  # the last one read
     are_the_last: bool
 
@@ -58,7 +59,9 @@ class People:
         )
         rows = list(self._database.rows(query, revision, most))
         hands = self._hands(row[1:] for row in rows)
-        return Changes(hands, rows[-1][0] if rows else revision, len(rows) < most)
+        return Changes(
+            hands, len(rows) - len(hands), rows[-1][0] if rows else revision, len(rows) < most
+        )
 
     def adapt(self, person: str, template: Template) -> None:
         with self._database.transaction() as connection:

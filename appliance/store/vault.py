@@ -7,7 +7,7 @@ of little-endian single-precision millimetres for each hand.
 import json
 import os
 import zlib
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ class _Layout(NamedTuple):
 class Vault:
     def __init__(self, master_key: bytes) -> None:
         self._master_key = master_key
-        self._layout = cache(_layout)  # a site's templates share a header or two
+        self._layout = lru_cache(16)(_layout)  # a site's templates share a header or two
 
     def seal(self, template: Template, person: str) -> tuple[bytes, bytes]:
         """The wrapped key and the sealed template. It opens only as this person's."""
@@ -65,7 +65,7 @@ class Vault:
             cause = "a template is damaged, or is not from this terminal's key"
             raise PersonError(cause, person) from error
         start = 2 + int.from_bytes(plain[:2])
-        if (layout := self._layout(plain[2:start])) is None:
+        if start > len(plain) or (layout := self._layout(plain[2:start])) is None:
             raise PersonError("a template is from another version of Handgate: enrol again", person)
         return layout, np.frombuffer(plain, _NUMBER, offset=start).reshape(-1, layout.columns)
 

@@ -46,7 +46,7 @@ def identification(context: Context) -> Flow[Show]:
         yield Record(Outcome.REJECTED, None, {"by": "hand alone", "reason": "not ready to search"})
         return Show(Prompt.USE_ID)
     found = whose_hand(gallery, context.template_of, placement.millimetres)
-    details = grounds(found.distance, found.threshold) | {"by": "hand alone"}
+    details = search_grounds(found) | {"by": "hand alone"}
     if found.person:
         return (yield from _accept(found.person, placement, details))
     yield Record(Outcome.REJECTED, None, details)
@@ -62,6 +62,11 @@ def whose_hand(
     if template and matcher.accepts(bounded_distance(matcher, template, probe)):
         return found
     return found._replace(person=None)
+
+
+def search_grounds(found: Identification) -> Details:
+    reason: Details = {"reason": "could be either of two people"} if found.has_rival else {}
+    return grounds(found.distance, found.threshold) | reason
 
 
 def grounds(distance: float, threshold: float) -> Details:

@@ -7,6 +7,7 @@ loads the whole compiler to read a file, which takes longer than all the rest of
 import hashlib
 import inspect
 import logging
+import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -18,18 +19,16 @@ import llvmlite
 import llvmlite.binding as llvm
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
-
-from appliance.errors import HandgateError
 
 _PACKAGE = Path(__file__).parent.parent
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 log = logging.getLogger(__name__)
-unsaved: list[Path] = []
+unsaved: list[str] = []  # the kernels that were compiled, and will have to be again
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -38,35 +37,52 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., object]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._source = Path(inspect.getfile(function))
+        self._made_from = _SHARED_AT_IMPORT + self._source.read_bytes()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        path = self._path(sig, target_context)
-        try:
-            content = path.read_bytes()
-        except OSError:
-            return None
-        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if checksum != self._checksum(path, code):
-            return None
-        return _rebuilt(target_context, *pickle.loads(code))
+        name = self._file_name(sig, target_context)
+        for folder in folders():
+            try:
+                content = (folder / name).read_bytes()
+            except OSError:
+                continue
+            checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum == self._checksum(name, code):
+                return _rebuilt(target_context, *pickle.loads(code))
+        _say_once("compiling vision's kernels, which is needed once; it can take minutes")
+        return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         assert not cres.library.has_dynamic_globals, "it holds an address in this process"
-        path, code = self._path(sig, cres.target_context), dumps(cres._reduce()[:-1])
-        try:  # not atomic, and not synced: a file that is cut short fails its checksum
-            path.write_bytes(self._checksum(path, code) + code)
-        except OSError as error:
-            if not unsaved:
-                log.warning("cannot save kernels in %s: %s", path.parent, error.strerror)
-            unsaved.append(path)
+        if self._made_from != _shared_sources() + self._source.read_bytes():
+            unsaved.append(self._name)  # upgraded meanwhile: it may be a mix of two versions
+            return
+        name, code = self._file_name(sig, cres.target_context), dumps(cres._reduce()[:-1])
+        for folder in folders():
+            try:  # not atomic, and not synced: a file that is cut short fails its checksum
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(self._checksum(name, code) + code)
+            except OSError as error:
+                cause = f"{folder}: {error.strerror}"
+            else:
+                return
+        unsaved.append(self._name)
+        _say_once(f"cannot save kernels in {cause}; NUMBA_CACHE_DIR can name another folder")
 
-    def _path(self, types: Any, target_context: Any) -> Path:
+    def _file_name(self, types: Any, target_context: Any) -> str:
         variant = f"{tuple(types)} {target_context.codegen().magic_tuple()} {sys.version_info[:2]}"
-        return folder() / f"{self._name}-{hashlib.sha256(variant.encode()).hexdigest()[:16]}.kernel"
+        return f"{self._name}-{hashlib.sha256(variant.encode()).hexdigest()[:16]}.kernel"
 
-    def _checksum(self, path: Path, code: bytes) -> bytes:
-        made_from = _shared_sources() + self._source.read_bytes()
-        return hashlib.sha256(made_from + path.name.encode() + code).digest()
+    def _checksum(self, name: str, code: bytes) -> bytes:
+        return hashlib.sha256(self._made_from + name.encode() + code).digest()
+
+
+def folders() -> list[Path]:
+    """Each is read, and the first that can be is written."""
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(chosen, "handgate")]
+    own = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return [Path(__file__).with_name("__pycache__"), Path(own, "handgate")]
 
 
 def _rebuilt(context: Any, library: Any, function: Any, *details: Any) -> Any:
@@ -85,19 +101,15 @@ def _rebuilt(context: Any, library: Any, function: Any, *details: Any) -> Any:
 
 
 @cache
-def folder() -> Path:
-    """Where Numba would write: under NUMBA_CACHE_DIR, beside this file, or in the user's cache."""
-    try:
-        return Path(FunctionCache(_shared_sources.__wrapped__).cache_path)
-    except RuntimeError as error:
-        raise HandgateError("set NUMBA_CACHE_DIR to a folder that can be written") from error
+def _say_once(message: str) -> None:
+    log.warning("%s", message)
 
 
-@cache
 def _shared_sources() -> bytes:
     """A kernel holds copies of the kernels and constants that it uses, from any of these."""
-    paths = sorted(
-        path for part in ("geometry", "vision") for path in _PACKAGE.glob(f"{part}/**/*.py")
-    )
+    paths = sorted([*_PACKAGE.glob("geometry/*.py"), *_PACKAGE.glob("vision/**/*.py")])
     versions = f"{numba.__version__} {llvmlite.__version__} {np.__version__}".encode()
     return hashlib.sha256(versions + b"".join(map(Path.read_bytes, paths))).digest()
+
+
+_SHARED_AT_IMPORT = _shared_sources()

@@ -28,7 +28,9 @@ def test_commands_that_need_no_vision_do_not_import_it(handgate, tmp_path):
 
 def test_bench_times_this_machine_and_leaves_nothing(handgate, tmp_path):
     done = handgate("bench", "--json", "--people", 200, "--scratch", tmp_path)
-    figures = Figures(**json.loads(done.stdout))
+    report = json.loads(done.stdout)
+    missed, figures = report.pop("missed"), Figures(**report)
+    assert ("Every target was met" in done.stderr) == (missed == 0)
     assert figures.people == 200
     assert all(row.value > 0 for row in rows(figures))
     assert figures.rest_to_relay_frames > 3  # three frames must show the hand at rest
@@ -39,7 +41,7 @@ def test_a_missed_target_is_marked():
     figures = Figures(10, *[1.0] * 12)
     assert not any("MISSED" in str(row) for row in rows(figures))
     slow = Figures(**vars(figures) | {"ready_seconds": 2.1})
-    assert [row.title for row in rows(slow) if "MISSED" in str(row)] == ["Start to ready"]
+    assert [row.value for row in rows(slow) if "MISSED" in str(row)] == [2.1]
 
 
 @pytest.mark.parametrize("option", [("--people", 0), ("--scratch", "nowhere")])

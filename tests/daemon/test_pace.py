@@ -1,12 +1,17 @@
 """What keeps the door prompt, as order and counts. `make bench` has the times."""
 
+import os
+import time
 from functools import partial
 
 import numpy as np
 import pytest
 
+from appliance.errors import HandgateError
+from appliance.hardware import vision_worker
 from appliance.matching.template import Template
 from appliance.simulator.bench import simulated, with_camera
+from appliance.simulator.camera import FRAME_SECONDS
 from appliance.simulator.film import FilmCamera
 from appliance.simulator.stage import RenderedHand
 from appliance.speed.site import make_site, owners_film
@@ -50,3 +55,33 @@ def test_a_terminal_is_ready_before_it_has_read_everyone(home):
         assert (bench.prompt, bench.daemon.knows_everyone) == (Prompt.USE_ID, False)
         assert bench.visit("", RenderedHand(person=1)).unlocked
         assert bench.panel.pulses[Output.RELAY] == 1
+
+
+def test_the_gallery_is_not_read_while_a_hand_is_awaited_or_a_sight_waits(home, monkeypatch):
+    with home() as opened, simulated(opened) as bench:
+        catch_up, during = opened.galleries.catch_up, []
+
+        def slow_slice():
+            during.append((bench.prompt, bench.daemon.vision.wait(0)))
+            time.sleep(3 * FRAME_SECONDS)
+            return catch_up()
+
+        monkeypatch.setattr(opened.galleries, "catch_up", slow_slice)
+        bench.panel.press("0")
+        bench.run_until(lambda: len(during) == 10)
+        bench.panel.press("#")
+        bench.stage.place(RenderedHand(person=1))
+        bench.run_until(lambda: bench.panel.levels[Output.RELAY])
+    assert Prompt.PLACE not in {prompt for prompt, _ in during}
+    assert sum(was_waiting for _, was_waiting in during) < 3  # one may come just after the look
+
+
+def test_a_camera_that_hangs_on_opening_is_a_fault(home, monkeypatch, tmp_path):
+    monkeypatch.setattr(vision_worker, "OPEN_SECONDS", 0.2)
+    os.mkfifo(tmp_path / "previews.npy")  # nobody ever writes it
+    camera = partial(FilmCamera, folder=tmp_path, shrink=4, frame_seconds=FRAME_SECONDS)
+    with home() as opened:
+        with pytest.raises(HandgateError, match="out of order"), with_camera(opened, camera):
+            pass
+        *_, last = opened.journal.entries()
+        assert last.record.details == {"cause": "the camera stopped answering"}

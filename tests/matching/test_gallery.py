@@ -40,6 +40,7 @@ def test_a_hand_that_would_pass_for_one_id_is_not_enough_among_many(matcher, mil
 def test_a_hand_enrolled_twice_identifies_neither(matcher, millimetres):
     twins = Gallery.of(matcher, {"a": millimetres(1), "b": millimetres(1, 1)})
     assert twins.identify(millimetres(1, 2)).person is None
+    assert [twins.identify(millimetres(each, 2)).has_rival for each in (1, 2)] == [True, False]
 
 
 def test_an_empty_gallery_knows_nobody(matcher, millimetres):

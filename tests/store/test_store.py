@@ -62,11 +62,13 @@ def test_a_template_keeps_its_history(home, millimetres):
     np.testing.assert_equal(home.people.hand_of(person), millimetres(1, 1))
 
 
-def test_one_damaged_template_does_not_hide_the_others(home, sql, millimetres):
+def test_one_damaged_template_does_not_hide_the_others(home, sql, millimetres, caplog):
     sql("UPDATE templates SET sealed = x'00'")
     home.people.enrol("7", Template.of([millimetres(2)]), STAMP)
     searched = [match.person for match in home.galleries.whole().nearest(millimetres(1))]
     assert searched == [*dict(home.people.templates())] == [home.people.uuid_of("7")]
+    home.galleries.whole()
+    assert caplog.messages == ["templates that will not open: 1; enrol them again"]
 
 
 def test_a_new_scheme_strands_nobody(home, matcher, millimetres, monkeypatch):

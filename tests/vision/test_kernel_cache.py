@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import appliance
 from appliance.vision import kernel_cache
 
 KERNELS = """
@@ -48,8 +50,8 @@ def folder(compiled, tmp_path):
     return shutil.copytree(compiled, tmp_path / "copy")
 
 
-def start(folder):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)}
+def start(folder, **settings):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)} | settings
     command = [sys.executable, "-c", "import kernels"]
     return subprocess.check_output(command, cwd=folder, env=environment, text=True).strip()
 
@@ -78,13 +80,51 @@ def test_a_changed_source_is_compiled_again(folder):
     assert start(folder) == "90.0 91.0 inner outer"
 
 
+CONSTANT = """
+from pathlib import Path
+from appliance.geometry.landmarks import COUNT
+from appliance.vision.kernel import kernel
+
+@kernel
+def count():
+    return COUNT
+
+if Path("upgrade").exists():
+    Path("upgrade").replace("appliance/geometry/landmarks.py")
+print(count(), sum(count.stats.cache_hits.values()))
+"""
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the package, with a kernel that holds a constant from another file."""
+    ignored = shutil.ignore_patterns("__pycache__", "models")
+    shutil.copytree(Path(appliance.__file__).parent, tmp_path / "appliance", ignore=ignored)
+    (tmp_path / "kernels.py").write_text(CONSTANT)
+    return tmp_path
+
+
+def test_a_change_in_another_file_is_noticed(checkout):
+    assert [start(checkout), start(checkout)] == ["56 0", "56 1"]
+    (checkout / "appliance/geometry/landmarks.py").write_text("COUNT = 7")
+    assert start(checkout) == "7 0"
+
+
+def test_an_upgrade_during_a_start_leaves_no_old_code_behind(checkout):
+    (checkout / "upgrade").write_text("COUNT = 7")
+    assert [start(checkout), start(checkout)] == ["56 0", "7 0"]
+
+
+def test_the_users_cache_serves_where_the_packages_cannot_be_written(checkout):
+    (checkout / "appliance/vision/__pycache__").touch()
+    settings = {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(checkout / "own")}
+    assert [start(checkout, **settings) for _ in range(2)] == ["56 0", "56 1"]
+
+
 def test_a_terminal_starts_on_a_damaged_cache_and_mends_it(handgate, tmp_path):
     assert handgate("compile").returncode == 0
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    script = "from appliance.vision.kernel_cache import folder; print(folder())"
-    own = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    for file in kernel_cache.folder().glob("*.kernel"):
-        shutil.copy(file, own.strip())
+    shutil.copytree(next(filter(Path.is_dir, kernel_cache.folders())), tmp_path / "handgate")
     damaged = [*tmp_path.rglob("*._peaks-*")]
     for file in damaged:
         file.write_bytes(b"")

@@ -1,0 +1,5 @@
+"""`python -m appliance` is the `handgate` command."""
+
+from appliance.cli.main import main
+
+main()
