@@ -1,5 +1,6 @@
 """The daemon's own targets, at a small site and a huge one, and on a slower processor."""
 
+import os
 from pathlib import Path
 
 from appliance.speed.report import rows
@@ -15,6 +16,11 @@ def main() -> list[bool]:
         table = [*rows(time_unit(people, SCRATCH, say=lambda _: None))]
         print(f"The daemon, with {people:,} people:", *table, sep="\n  ", flush=True)
         met += [not row.is_missed for row in table]
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    table = [*rows(time_unit(10, SCRATCH, say=lambda _: None))]
+    os.sched_setaffinity(0, cores)
+    print("With both of its processes on one core, where no target is held:", *table, sep="\n  ")
     slower = time_unit(10, SCRATCH, lambda _: None, SLOWNESS)
     table = [row for row in rows(slower) if row.unit == "frames"]
     *latencies, backlog = table

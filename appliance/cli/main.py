@@ -5,13 +5,15 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from appliance.cli import lab
 from appliance.errors import HandgateError
-from appliance.hardware.vision_launch import launch
+
+if TYPE_CHECKING:
+    from appliance.hardware.vision_launch import Launch
 
 DEFAULT_HOME = Path("/var/lib/handgate")
 
@@ -34,6 +36,12 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _launch_vision() -> "Launch":
+    from appliance.hardware.vision_launch import launch
+
+    return launch(first=True)
+
+
 @app.callback()
 def _options(
     version: Annotated[
@@ -50,7 +58,7 @@ def demo(
     ] = False,
 ) -> None:
     """Enrol, accept and reject rendered hands on a simulated terminal."""
-    launched = launch()
+    launched = _launch_vision()
     from appliance.cli import demo
 
     demo.run(headless, launched)
@@ -73,7 +81,7 @@ def init(
 @app.command()
 def simulate(home: Home = DEFAULT_HOME) -> None:
     """Run a terminal on simulated hardware, worked by lines of standard input."""
-    launched = launch()
+    launched = _launch_vision()
     from appliance.cli import simulate
 
     simulate.run(home, launched)
@@ -120,7 +128,7 @@ def replay(
     rig: Rig,
 ) -> None:
     """Enrol photographs on a scratch terminal, then present each probe under that ID."""
-    launched = launch()
+    launched = _launch_vision()
     from appliance.cli import replay
 
     replay.run(rig, enrol, probes, launched)
@@ -172,7 +180,7 @@ def bench(
 @app.command(hidden=True)
 def bench_door() -> None:
     """The terminal that `bench` times: a command, so that it starts as the real one does."""
-    launched = launch()
+    launched = _launch_vision()
     from appliance.speed import visits
 
     visits.answer_trial(launched)

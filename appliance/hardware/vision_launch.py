@@ -1,20 +1,38 @@
-"""Starts the vision process. A command does so first, so that the two load side by side."""
+"""Starts the vision process."""
 
-import subprocess
-import sys
-from multiprocessing.connection import Connection, Pipe
+import multiprocessing
+import os
+import signal
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
-# Not multiprocessing's way, which adds a third process and imports the daemon's program again.
-COMMAND = (sys.executable, "-P", "-m", "appliance.hardware.vision_process")
+import appliance.geometry.rig  # noqa: F401 (NumPy and pydantic, once for both processes)
 
 
 class Launch(NamedTuple):
-    process: subprocess.Popen[bytes]
+    process: BaseProcess
     pipe: Connection  # the process ends when this is closed
 
 
-def launch() -> Launch:
-    pipe, far_end = Pipe()
-    with far_end:  # in a group of its own, because Ctrl-C is the daemon's to handle
-        return Launch(subprocess.Popen(COMMAND, stdin=far_end.fileno(), process_group=0), pipe)
+def launch(first: bool = False) -> Launch:
+    """A command launches `first`, before it opens or imports anything else.
+
+    That is a fork, which shares the imports so far and loads the rest beside the daemon. Later, a
+    fork would carry off the keys, the pins and the database, so a new interpreter starts.
+    """
+    pipe, far_end = multiprocessing.Pipe()
+    context = multiprocessing.get_context("fork") if first else multiprocessing.get_context("spawn")
+    process = context.Process(target=_serve, args=(far_end, pipe), daemon=True)
+    with far_end:
+        process.start()
+    return Launch(process, pipe)
+
+
+def _serve(pipe: Connection, daemons_end: Connection) -> None:
+    os.setpgid(0, 0)  # Ctrl-C is the daemon's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    daemons_end.close()
+    from appliance.hardware import vision_process
+
+    vision_process.main(pipe)

@@ -1,7 +1,6 @@
-"""The program that `launch` starts. Its end of the socket comes as standard input."""
+"""What the vision process does: it loads vision, opens the camera, and answers the daemon."""
 
 import logging
-import sys
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -43,7 +42,3 @@ def _answer(pipe: Connection, camera: Camera, tracker: Tracker) -> None:
         fresh = time.monotonic() - MOST_AGE * camera.frame_seconds
         frame = camera.capture(max(request.after, fresh))
         pipe.send((request.number, tracker.update(frame, request.watch is Watch.HAND)))
-
-
-if __name__ == "__main__":
-    main(Connection(sys.stdin.fileno()))

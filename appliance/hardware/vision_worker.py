@@ -30,6 +30,7 @@ class VisionWorker:
 
     @property
     def pid(self) -> int:
+        assert self._process.pid
         return self._process.pid
 
     @property

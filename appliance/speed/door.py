@@ -17,6 +17,7 @@ LIBRARIES = (
     "numba",
     "numpy",
     "pydantic.main",
+    "pydantic.types",
     "typer",
 )
 

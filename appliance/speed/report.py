@@ -6,7 +6,6 @@ from typing import NamedTuple
 from appliance.speed.unit import Figures
 
 MOST_FRAMES, MOST_MB, MOST_IDLE_PERCENT = 5, 300, 3
-MOST_LAG = 4  # frames: two may pass before one is taken, and two while it is measured
 MOST_START = 2  # times the import of the libraries
 
 
@@ -31,12 +30,12 @@ def rows(figures: Figures) -> Iterator[Row]:
     yield Row("Follow a fast one", figures.arriving_frame_ms, "ms")
     yield Row("Measure one snapshot, and decide", figures.snapshot_to_decision_ms, "ms")
     yield Row(f"Identify among {figures.people:,}", figures.identify_ms, "ms")
-    for title, frames, most in (
-        ("Hand at rest to relay, at worst", figures.rest_to_relay_frames, MOST_FRAMES),
-        ("  with no ID", figures.rest_to_relay_without_id_frames, MOST_FRAMES),
-        ("Vision's lag behind the camera, at worst", figures.lag_frames, MOST_LAG),
+    for title, frames in (
+        ("Hand at rest to relay, at worst", figures.rest_to_relay_frames),
+        ("  with no ID", figures.rest_to_relay_without_id_frames),
+        ("Vision's lag behind the camera, at worst", figures.lag_frames),
     ):
-        yield Row(title, frames, "frames", most)
+        yield Row(title, frames, "frames", MOST_FRAMES)
     yield Row("Import the libraries", figures.libraries_seconds, "s")
     most_seconds = MOST_START * figures.libraries_seconds
     yield Row("Start to ready; the target is twice that", figures.ready_seconds, "s", most_seconds)

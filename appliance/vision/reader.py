@@ -31,14 +31,18 @@ class HandReader:
     locator: Locator
 
     def read(self, frame: Grey) -> Reading:
+        return self.snapshot(frame, None)[0]
+
+    def snapshot(self, frame: Grey, earlier: Sighting | None) -> tuple[Reading, Sighting | None]:
+        """A hand that has not moved since an `earlier` sighting is not located again."""
         self.rig.check_frame(frame.shape)
         pyramid = Pyramid(frame)
         board = BoardImage.of(pyramid, self.rig.board_box(frame.shape), self.rig.pixels_per_mm)
-        sighting = self.locate(board)
+        sighting = earlier or self.locate(board)
         reading = self._read(pyramid, sighting) if sighting else Reading(reason=Reason.NO_HAND)
         if reading.reason in _UNEXPLAINED:
-            return replace(reading, reason=placement.board_fault(board.greys) or reading.reason)
-        return reading
+            reading = replace(reading, reason=placement.board_fault(board.greys) or reading.reason)
+        return reading, sighting
 
     def locate(self, board: BoardImage) -> Sighting | None:
         return self.locator.find(board, self._outlines)

@@ -15,6 +15,7 @@ from appliance.vision.aam.fitter import Fit, fit
 from appliance.vision.background import Background
 from appliance.vision.board_image import BoardImage
 from appliance.vision.empty_board import guess_empty_board
+from appliance.vision.locator import Sighting
 from appliance.vision.reader import HandReader
 from appliance.vision.sampling import Pyramid
 
@@ -34,6 +35,7 @@ class _Track:
     rest: Points  # where the first of them ended
     snapshots: list[Reading]
     still_frames: int = 1
+    sighting: Sighting | None = None  # of the first snapshot, at full size
 
 
 class Tracker:
@@ -116,10 +118,11 @@ class Tracker:
         track = self._track
         if track is None or track.still_frames <= STILL_FRAMES - SNAPSHOTS:
             return ()
-        reading = self._reader.read(frame.full())
+        reading, sighting = self._reader.snapshot(frame.full(), track.sighting)
         if reading.reason:  # only a hand that has come to rest is at fault
             return reading.reason if track.still_frames >= STILL_FRAMES else ()
         track.snapshots.append(reading)
+        track.sighting = sighting
         return tuple(track.snapshots) if len(track.snapshots) == SNAPSHOTS else ()
 
     def _reason_to_give_up(self, frame: Frame) -> tuple[()] | Reason:

@@ -1,8 +1,12 @@
 """What keeps the door prompt, as order and counts. `make bench` has the times."""
 
 import os
+import subprocess
+import sys
 import time
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -85,3 +89,27 @@ def test_a_camera_that_hangs_on_opening_is_a_fault(home, monkeypatch, tmp_path):
             pass
         *_, last = opened.journal.entries()
         assert last.record.details == {"cause": "the camera stopped answering"}
+
+
+def test_the_vision_process_of_a_command_holds_none_of_the_terminals_files(home):
+    with home() as opened:
+        command = [sys.executable, "-m", "appliance", "simulate", "--home", opened.folder]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as daemon:
+        next(line for line in daemon.stderr if line.startswith("Type"))
+        (vision,) = (
+            each.parent
+            for each in Path("/proc").glob("[0-9]*/status")
+            if f"PPid:\t{daemon.pid}\n" in read_if_there(each)
+        )
+        held = [str(each.readlink()) for each in vision.glob("fd/*")]
+        daemon.kill()
+        assert "Traceback" not in daemon.stderr.read()  # it ends only when vision has ended too
+    assert any(each.startswith("socket:") for each in held)
+    assert not any(str(opened.folder) in each for each in held)
+
+
+def read_if_there(path):
+    with suppress(OSError):
+        return path.read_text()
+    return ""

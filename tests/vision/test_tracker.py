@@ -110,3 +110,17 @@ def test_the_boards_level_ignores_the_hand(show):
 
 def test_a_failed_lamp_is_reported(show):
     assert first_answer(show(gain=0.003) for _ in range(40)).reason is Reason.TOO_DARK
+
+
+def test_a_fault_is_told_only_once_the_hand_is_at_rest(reader, rendered):
+    tracker, preview = Tracker(reader), rendered()[::4, ::4]
+    frames = (Frame(time / 30, preview, 4, lambda: rendered(curled=(3,))) for time in range(3))
+    reasons = [tracker.update(frame, measure=True).reason for frame in frames]
+    assert reasons == [None, None, Reason.FINGERTIPS_HIDDEN]
+
+
+def test_the_second_snapshot_is_judged_on_its_own_picture(reader, rendered):
+    tracker, preview = Tracker(reader), rendered()[::4, ::4]
+    for time, full in enumerate([rendered(), rendered(), rendered(curled=(3,))]):
+        sight = tracker.update(Frame(time / 30, preview, 4, full.copy), measure=True)
+    assert (sight.snapshots, bool(sight.reason)) == ((), True)
