@@ -73,10 +73,7 @@ class VisionWorker:
         with suppress(OSError):  # the next poll finds the process gone
             self._pipe.send(self._arguments)
         self.ready = False
-        self._sent, self._acknowledged = (
-            Request(),
-            False,
-        )  # an acknowledgement says that it is ready
+        self._sent, self._acknowledged = Request(), False  # the first one says that it is ready
         self._deadline = now + START_SECONDS
 
     @property
