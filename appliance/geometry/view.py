@@ -26,10 +26,8 @@ class View:
         lens = np.diag([focal_px, focal_px, 1.0])
         lens[:2, 2] = centre_px
         # Rodrigues's formula; `sinc` keeps it whole at an angle of zero.
-        cross, angle = (
-            np.cross(np.eye(3), np.asarray(rotation)),
-            np.linalg.norm(np.asarray(rotation)) / np.pi,
-        )
+        vector = np.asarray(rotation, float)
+        cross, angle = np.cross(np.eye(3), vector), np.linalg.norm(vector) / np.pi
         turn = np.eye(3) + np.sinc(angle) * cross + np.sinc(angle / 2) ** 2 / 2 * cross @ cross
         return cls(lens @ turn @ np.column_stack([np.eye(3), -np.asarray(position, float)]))
 

@@ -1,4 +1,4 @@
-"""Numbers people in the order of their coming, in a third of the memory that a dictionary takes."""
+"""Numbers people in the order of their coming, in under half the memory of a dictionary."""
 
 from collections.abc import Collection
 

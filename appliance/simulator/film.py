@@ -32,12 +32,9 @@ class FilmCamera:
     """It runs whether or not it is read, queues every frame, and delivers each a frame late."""
 
     def __init__(self, stage: StageFile, folder: Path, shrink: int, frame_seconds: float) -> None:
-        self._stage, self._previews, self.frame_seconds = (
-            stage,
-            np.load(folder / "previews.npy"),
-            frame_seconds,
-        )
-        self._folder, self._shrink = folder, shrink
+        self._stage, self._folder, self._shrink = stage, folder, shrink
+        self._previews = np.load(folder / "previews.npy")
+        self.frame_seconds = frame_seconds
         self._number = math.floor(time.monotonic() / frame_seconds)
 
     def capture(self, after: float) -> Frame:

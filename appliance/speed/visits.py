@@ -43,10 +43,8 @@ def _time_visits(trial: Trial, launched: Launch) -> DoorTimes:
         used = sum(map(_processor_seconds, processes))
         _run_for(bench, idle_seconds)
         idle = (sum(map(_processor_seconds, processes)) - used) / idle_seconds
-        lag, peak = (
-            bench.daemon.vision.worst_lag / frame_seconds,
-            sum(map(_peak_bytes, processes)),
-        )
+        lag = bench.daemon.vision.worst_lag / frame_seconds
+        peak = sum(map(_peak_bytes, processes))
         return DoorTimes(ready, everyone, with_id, alone, lag, peak, idle)
 
 

@@ -65,6 +65,7 @@ class Vault:
             cause = "a template is damaged, or is not from this terminal's key"
             raise PersonError(cause, person) from error
         start = 2 + int.from_bytes(plain[:2])
+        # Another format has no such header, and its plain text must not become a cached key.
         if start > len(plain) or (layout := self._layout(plain[2:start])) is None:
             raise PersonError("a template is from another version of Handgate: enrol again", person)
         return layout, np.frombuffer(plain, _NUMBER, offset=start).reshape(-1, layout.columns)

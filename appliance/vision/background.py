@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from appliance.geometry.arrays import Floats, Grey, Mask, Singles
+from appliance.geometry.arrays import Grey, Mask, Singles
 from appliance.vision.algebra import quantile
 from appliance.vision.board_image import BoardImage
 from appliance.vision.empty_board import guess_empty_board
@@ -16,6 +16,11 @@ STALE_SECONDS = 4.0
 CHANGE = 10  # grey levels
 LEAST_AREA_MM2 = 2500  # more than the pegs or a dropped key; less than a child's fingers
 _SPARSE = np.s_[::6, ::6]
+
+
+class Lighting(NamedTuple):
+    gain: float  # of a frame's light over the background's
+    level: float  # the empty board's typical grey, under that light
 
 
 class Comparison(NamedTuple):
@@ -33,13 +38,13 @@ class Background:
     def shape(self) -> tuple[int, ...]:
         return self._greys.shape
 
-    def level(self, board: BoardImage) -> float:
-        """The empty board's typical grey, under this frame's light."""
-        return (quantile(self._sparse, 0.5) + 1) * self._gain(board) - 1
+    def lighting(self, board: BoardImage) -> Lighting:
+        known = self._greys[_SPARSE].astype(float).ravel()
+        gain = quantile((board.greys[_SPARSE].ravel() + 1.0) / (known.clip(0) + 1), 0.5)
+        return Lighting(gain, (quantile(known, 0.5) + 1) * gain - 1)
 
-    def compare(self, board: BoardImage, time: float) -> Comparison:
+    def compare(self, board: BoardImage, gain: float, time: float) -> Comparison:
         """Also learns from the frame, if the board is clear."""
-        gain = self._gain(board)
         empty = self._greys * np.float32(gain) + np.float32(gain - 1)
         changed = _differs(board.greys, empty)
         least_pixels = LEAST_AREA_MM2 * board.pixels_per_mm**2
@@ -61,13 +66,6 @@ class Background:
     def adopt(self, board: BoardImage) -> None:
         """For a lasting change that is no hand: a label, or a patch of sunlight."""
         self._greys = board.greys.astype(np.float32)
-
-    @property
-    def _sparse(self) -> Floats:
-        return self._greys[_SPARSE].astype(float).ravel()
-
-    def _gain(self, board: BoardImage) -> float:
-        return quantile((board.greys[_SPARSE].ravel() + 1.0) / (self._sparse.clip(0) + 1), 0.5)
 
 
 def _differs(greys: Grey, empty: Singles) -> Mask:

@@ -18,7 +18,7 @@ def dot(first: complex, second: complex) -> float:
 
 @inlined
 def length(vector: complex) -> float:
-    """`abs` guards against overflow, at ten times the cost."""
+    """`abs` guards against overflow, at three times the cost."""
     return math.sqrt(dot(vector, vector))
 
 

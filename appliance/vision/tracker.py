@@ -67,12 +67,12 @@ class Tracker:
         board = BoardImage.of(pyramid, (left, top, right, bottom), rig.pixels_per_mm / frame.shrink)
         if self._background is None or self._background.shape != board.greys.shape:
             self._background = Background(board, frame.time)
-        level = self._background.level(board)
+        gain, level = self._background.lighting(board)
 
         self._track = self._followed(pyramid, board) if measure else None
         occupied = self.is_following  # a hand that is being followed needs no looking for
         if not occupied:
-            occupied, stale = self._background.compare(board, frame.time)
+            occupied, stale = self._background.compare(board, gain, frame.time)
             if stale and not self._find(pyramid, board):
                 self._background.adopt(board)
             if not (measure and (occupied or placement.exposure_fault(board.greys))):

@@ -3,6 +3,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.keywrap import aes_key_wrap
 
 from appliance.errors import HandgateError
 from appliance.geometry import scheme
@@ -13,6 +15,7 @@ from appliance.matching.adaptation import after_accept
 from appliance.matching.template import Template
 from appliance.store.database import MIGRATIONS, Database
 from appliance.store.home import DATABASE, KEY, create_home, open_home
+from appliance.store.vault import KEY_BYTES, NONCE_BYTES, Vault
 from appliance.terminal.messages import Outcome, Record
 from appliance.terminal.settings import Settings
 
@@ -57,6 +60,7 @@ def test_a_template_keeps_its_history(home, millimetres):
     changed = Template(
         millimetres(1, 1), millimetres(1), (millimetres(1, 2),) * 2, (millimetres(1, 3),)
     )
+    np.testing.assert_equal(home.people.hand_of(person), millimetres(1))
     home.people.adapt(person, changed)
     np.testing.assert_equal(vars(home.people.template_of(person)), vars(changed))
     np.testing.assert_equal(home.people.hand_of(person), millimetres(1, 1))
@@ -96,6 +100,14 @@ def test_a_template_from_a_later_scheme_is_refused(home, monkeypatch):
     monkeypatch.setattr(scheme, "VERSION", scheme.VERSION - 1)
     with pytest.raises(HandgateError, match="another version"):
         template_of(home, "0042")
+
+
+@pytest.mark.parametrize("plain", [b'{"scheme": 2}', b"\0\2no header"])
+def test_a_template_in_another_format_is_refused(plain):
+    key, nonce = bytes(KEY_BYTES), bytes(NONCE_BYTES)
+    sealed = nonce + AESGCM(key).encrypt(nonce, plain, b"someone")
+    with pytest.raises(HandgateError, match="another version"):
+        Vault(key).unseal(aes_key_wrap(key, key), sealed, "someone")
 
 
 def test_enrolling_again_keeps_the_person_and_replaces_the_template(home, millimetres):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from appliance.geometry.arrays import Complexes, Points
+from appliance.geometry.arrays import Complexes, Points, as_complex
 from appliance.geometry.landmarks import RUNGS, TIPS, WRIST, unflipped
 
 SPLAY_DEGREES = (13, 6, 4, 5, 9)  # thumb first
@@ -34,7 +34,7 @@ def varied_outline(examples: Sequence[Points], random: Generator) -> Points:
 
 
 def _levelled(outline: Points) -> Complexes:
-    hand = unflipped(outline) @ (1, 1j)
+    hand = as_complex(unflipped(outline))
     hand -= hand[WRIST].mean()
     knuckles = hand[[22, 32]].mean()
     return np.asarray(hand * abs(knuckles) / knuckles)
