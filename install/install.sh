@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/places.sh"
 
 install_packages() {
-    local packages=(python3-venv python3-picamera2 i2c-tools)
+    local packages=(python3-venv python3-picamera2 i2c-tools fonts-unifont libfribidi0)
     [[ $(dpkg --print-architecture) == *64 ]] || fail "this needs the 64-bit Raspberry Pi OS"
     if [[ $(dpkg-query -W -f '${Status}\n' "${packages[@]}" 2>&1 | grep -cv 'ok installed$') != 0 ]]; then
         apt-get update

@@ -25,3 +25,4 @@ class Alarm(StrEnum):
     AUX_INPUT = "aux input"
     EXIT_STUCK = "exit stuck"
     BELL = "bell"
+    SHIFT_BELL = "shift bell"

@@ -59,8 +59,8 @@ class Door:
 
     def raise_alarm(self, alarm: Alarm, now: float) -> None:
         """For a while at least, so that a contact that chatters makes one alarm."""
-        seconds = BELL_SECONDS if alarm is Alarm.BELL else self._settings.alarm_seconds
-        self._raised_until[alarm] = now + seconds
+        bells = {Alarm.BELL: BELL_SECONDS, Alarm.SHIFT_BELL: self._settings.shift_bell_seconds}
+        self._raised_until[alarm] = now + bells.get(alarm, self._settings.alarm_seconds)
 
     def pulse_left(self, now: float) -> float:
         return max(self._locks_at - now, 0.0)

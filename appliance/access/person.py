@@ -13,6 +13,7 @@ MAX_ID_LENGTH, MAX_NAME_LENGTH = 14, 200
 PIN_DIGITS = range(4, 11)
 THRESHOLDS = range(80, 111)  # percent of the site's; at the top, four times its false accepts
 _ID = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{MAX_ID_LENGTH - 1}}}")
+_PAYROLL_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 
 
 class Level(IntEnum):
@@ -54,11 +55,14 @@ class Person:
     schedule: str | None = None
     valid_from: date | None = None
     valid_until: date | None = None  # the last day that is valid
+    payroll_id: str | None = None
     uuid: str = field(default_factory=lambda: str(uuid4()))
 
     def check(self) -> None:
         check_id(self.id)
         check_name(self.name)
+        if self.payroll_id:
+            check_payroll_id(self.payroll_id)
         if self.threshold not in THRESHOLDS:
             raise HandgateError(
                 f"a threshold is {THRESHOLDS[0]} to {THRESHOLDS[-1]} percent, not {self.threshold}"
@@ -81,6 +85,11 @@ def check_name(text: str) -> None:
         raise HandgateError(f"a name has at most {MAX_NAME_LENGTH} characters")
     if not text.isprintable() and any(unicodedata.category(x) in ("Cc", "Cs") for x in text):
         raise HandgateError(f"the name {text!r} holds a control character")
+
+
+def check_payroll_id(text: str) -> None:
+    if not _PAYROLL_ID.fullmatch(text):
+        raise HandgateError(f"a payroll ID is up to 40 digits or letters, not {text[:50]!r}")
 
 
 def check_pin(text: str) -> None:

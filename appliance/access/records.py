@@ -34,6 +34,17 @@ class Outcome(StrEnum):
     TAMPER_EXCUSED = "tamper excused"
     ALL_CLEAR = "all clear"
 
+    PUNCH = "punch"
+    PUNCH_PLACED = "punch placed"  # in time: its own event has only an untrusted clock's
+    PUNCH_IMPORTED = "punch imported"
+    PUNCH_ADDED = "punch added"
+    PUNCH_APPROVED = "punch approved"
+    LEAVE = "leave added"
+    VOIDED = "voided"
+    PAY_PERIOD_APPROVED = "pay period approved"
+    HOURS_APPROVED = "hours approved"
+    PAY_PERIOD_REOPENED = "pay period reopened"
+
     SIGNED_IN = "signed in"
     ADDED = "added"
     CHANGED = "changed"

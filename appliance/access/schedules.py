@@ -30,15 +30,23 @@ class Schedule:
     name: str
     spans: tuple[Span, ...]
     unlocks: bool = False  # whether the door stands unlocked, once someone has come in
+    rings: bool = False  # whether the shift bell marks each span's start and end
 
     def covers(self, local: datetime, is_holiday: Callable[[date], bool]) -> bool:
+        return any(x.start <= minute < x.end for x, minute in self._spans_at(local, is_holiday))
+
+    def starts_or_ends(self, local: datetime, is_holiday: Callable[[date], bool]) -> bool:
+        return any(minute in (x.start, x.end) for x, minute in self._spans_at(local, is_holiday))
+
+    def _spans_at(
+        self, local: datetime, is_holiday: Callable[[date], bool]
+    ) -> Iterator[tuple[Span, int]]:
+        """Today's and yesterday's, each with the minutes since its own midnight."""
         for back in (0, 1):
             began = local.date() - timedelta(back)
             day = HOLIDAY if is_holiday(began) else began.weekday()
             minute = back * DAY_MINUTES + local.hour * 60 + local.minute
-            if any(x.day == day and x.start <= minute < x.end for x in self.spans):
-                return True
-        return False
+            yield from ((span, minute) for span in self.spans if span.day == day)
 
     @property
     def hours(self) -> str:

@@ -16,6 +16,7 @@ from pydantic import (
 
 from appliance.access import wiegand
 from appliance.access.alarms import Alarm
+from appliance.access.pay_rules import AttendanceSettings, PayrollSettings
 from appliance.access.person import MAX_ID_LENGTH
 from appliance.geometry.rig import Table
 
@@ -34,10 +35,11 @@ class DoorSettings(Table):
     forced_alarm: StrictBool = True
     held_open_seconds: Annotated[StrictFloat, Field(ge=1, le=3600)] = 30.0
     alarm_seconds: Annotated[StrictFloat, Field(ge=1, le=3600)] = 10.0
+    shift_bell_seconds: Annotated[StrictFloat, Field(ge=1, le=30)] = 3.0
     untrusted_clock: Literal["refuse", "believe"] = "refuse"
     aux_1: tuple[Alarm, ...] = (Alarm.FORCED, Alarm.HELD_OPEN, Alarm.TAMPER)
     aux_2: tuple[Alarm, ...] = (Alarm.DURESS,)
-    aux_3: tuple[Alarm, ...] = (Alarm.BELL,)
+    aux_3: tuple[Alarm, ...] = (Alarm.BELL, Alarm.SHIFT_BELL)
 
 
 class VisitSettings(Table):
@@ -88,14 +90,26 @@ class PrivacySettings(Table):
 class Settings(Table):
     timezone: str
     household: StrictBool = False
+    serves: Literal["door", "clock", "both"] = "door"
     door: DoorSettings = DoorSettings()
     visit: VisitSettings = VisitSettings()
     privacy: PrivacySettings = PrivacySettings()
+    attendance: AttendanceSettings = AttendanceSettings()
+    payroll: PayrollSettings = PayrollSettings()
     panel: PanelSettings | None = None
 
     @property
     def takes_a_hand_alone(self) -> bool:
         return self.household or self.visit.identify
+
+    @model_validator(mode="after")
+    def _has_an_id_for_each_punch(self) -> Self:
+        """Or a hand that fails would leave nobody to keep the punch for."""
+        if self.serves != "door" and self.household:
+            raise ValueError("a time clock needs a keypad, and a household has none")
+        if self.serves == "clock" and self.visit.identify:
+            raise ValueError("visit.identify is for a door: a punch always takes an ID or a card")
+        return self
 
     @field_validator("timezone")
     @classmethod

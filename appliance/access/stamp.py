@@ -1,5 +1,6 @@
 """When something happened, in a form that survives a wrong clock."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
@@ -23,6 +24,11 @@ class Stamp:
     @property
     def trusted(self) -> bool:
         return self.source is not ClockSource.NONE
+
+    @property
+    def at(self) -> int:
+        """Whole seconds since 1970."""
+        return math.floor(self.utc.timestamp())
 
     def seconds_since(self, earlier: "Stamp") -> float:
         """At least so many have passed. Across a boot, only two trusted times can show more."""

@@ -6,13 +6,12 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.common import DEFAULT_HOME, Home
+from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group
 from appliance.files.dates import Order
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
 Days = Annotated[list[str], typer.Argument(metavar="DATE...")]
-Reason = Annotated[str, typer.Option(help="Why, for the journal. Name nobody in it.")]
 Text = str | None
 Name = Annotated[Text, typer.Option(help="In any script.")]
 Level = Annotated[Text, typer.Option(help="user, supervisor, enroller or administrator.")]
@@ -37,19 +36,14 @@ class Form(StrEnum):
 
 
 app = typer.Typer()
-
-
-def _group(name: str, summary: str) -> typer.Typer:
-    app.add_typer(group := typer.Typer(help=summary, no_args_is_help=True), name=name)
-    return group
-
-
-people_app = _group("people", "Add, list, change, remove and import people.")
-schedules_app = _group("schedules", "Weekly hours for people, and for the door to stand unlocked.")
-holidays_app = _group("holidays", "Days on which only a schedule's holiday hours apply.")
-door_app = _group("door", "See the door's state, unlock it, or lock it down.")
-wiegand_app = _group("wiegand", "Read a card reader's frames.")
-osdp_app = _group("osdp", "The key of the secure channel to an access panel.")
+people_app = add_group(app, "people", "Add, list, change, remove and import people.")
+schedules_app = add_group(
+    app, "schedules", "Weekly hours for people, the unlocked door and the bell."
+)
+holidays_app = add_group(app, "holidays", "Days on which only a schedule's holiday hours apply.")
+door_app = add_group(app, "door", "See the door's state, unlock it, or lock it down.")
+wiegand_app = add_group(app, "wiegand", "Read a card reader's frames.")
+osdp_app = add_group(app, "osdp", "The key of the secure channel to an access panel.")
 
 
 @people_app.command("list")
@@ -77,6 +71,7 @@ def describe_person(
     schedule: Schedule = None,
     valid_from: Day = None,
     valid_until: Day = None,
+    payroll_id: Annotated[Text, typer.Option(help="Theirs in ADP or Gusto, or none.")] = None,
     reason: Reason = NO_REASON,
     home: Home = DEFAULT_HOME,
 ) -> None:
@@ -88,7 +83,7 @@ def describe_person(
         "schedule": schedule,
         "pin": people.ask_pin() if pin else None,
     }
-    texts |= {"valid_from": valid_from, "valid_until": valid_until}
+    texts |= {"valid_from": valid_from, "valid_until": valid_until, "payroll_id": payroll_id}
     if context.info_name == "add":
         people.add(home, typed_id, texts, reason)
     else:
@@ -117,6 +112,20 @@ def remove_people(
     from appliance.cli import people
 
     people.remove(home, ids, forget, holder, reason)
+
+
+@people_app.command()
+def set_payroll_id(
+    typed_id: Id,
+    payroll_id: str,
+    holder: Holder = None,
+    reason: Reason = NO_REASON,
+    home: Home = DEFAULT_HOME,
+) -> None:
+    """Give someone their ID in ADP or Gusto, even after they have been removed."""
+    from appliance.cli import people
+
+    people.set_payroll_id(home, typed_id, holder, payroll_id, reason)
 
 
 @people_app.command()
@@ -184,13 +193,16 @@ def set_schedule(
     unlocks: Annotated[
         bool, typer.Option("--unlocks", help="The door stands unlocked, from the first person in.")
     ] = False,
+    rings: Annotated[
+        bool, typer.Option("--rings", help="The shift bell marks each start and end.")
+    ] = False,
     reason: Reason = NO_REASON,
     home: Home = DEFAULT_HOME,
 ) -> None:
     """Make a schedule, or replace it."""
     from appliance.cli import calendar
 
-    calendar.set_schedule(home, name, hours, unlocks, reason)
+    calendar.set_schedule(home, name, hours, unlocks, rings, reason)
 
 
 @schedules_app.command("remove")

@@ -11,8 +11,10 @@ from appliance.files.dates import read_date
 from appliance.store.home import open_home
 
 
-def set_schedule(folder: Path, name: str, hours: str, unlocks: bool, reason: str) -> None:
-    schedule = Schedule(name.strip(), read_hours(hours), unlocks)
+def set_schedule(
+    folder: Path, name: str, hours: str, unlocks: bool, rings: bool, reason: str
+) -> None:
+    schedule = Schedule(name.strip(), read_hours(hours), unlocks, rings)
     with acting(folder, reason) as (home, act):
         old = home.calendar.schedule(schedule.name)
         home.calendar.set_schedule(schedule, act)
@@ -21,6 +23,10 @@ def set_schedule(folder: Path, name: str, hours: str, unlocks: bool, reason: str
         say("In those hours the door stands unlocked, once someone has come in.")
     elif old and old.unlocks:
         say("It no longer unlocks the door: --unlocks would keep that.")
+    if rings:
+        say("The shift bell rings as each span starts and ends.")
+    elif old and old.rings:
+        say("It no longer rings the bell: --rings would keep that.")
 
 
 def remove_schedule(folder: Path, name: str, reason: str) -> None:
@@ -31,8 +37,8 @@ def remove_schedule(folder: Path, name: str, reason: str) -> None:
 def list_schedules(folder: Path) -> None:
     with open_home(folder) as home:
         for each in home.calendar.schedules():
-            line = {"name": each.name, "hours": each.hours, "unlocks": each.unlocks}
-            print(json.dumps(line, ensure_ascii=False))
+            uses = {"unlocks": each.unlocks, "rings": each.rings}
+            print(json.dumps({"name": each.name, "hours": each.hours} | uses, ensure_ascii=False))
 
 
 def set_holidays(folder: Path, days: Sequence[str], name: str | None, reason: str) -> None:

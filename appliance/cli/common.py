@@ -1,6 +1,7 @@
 """What every command shares."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,8 +11,20 @@ if TYPE_CHECKING:
     from appliance.hardware.vision_launch import Launch
 
 DEFAULT_HOME = Path("/var/lib/handgate")
+MOST_LISTED = 20
 
 Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
+Reason = Annotated[str, typer.Option(help="Why, for the journal. Name nobody in it.")]
+
+
+def add_group(app: typer.Typer, name: str, summary: str) -> typer.Typer:
+    app.add_typer(group := typer.Typer(help=summary, no_args_is_help=True), name=name)
+    return group
+
+
+def listing(heading: str, lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - MOST_LISTED:,} more"] if len(lines) > MOST_LISTED else []
+    return "\n  ".join([heading, *lines[:MOST_LISTED], *more])
 
 
 def launch_vision() -> "Launch":

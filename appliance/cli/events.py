@@ -10,14 +10,13 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from appliance.access.records import Details, Outcome
-from appliance.cli.common import say
+from appliance.cli.common import listing, say
 from appliance.errors import HandgateError
 from appliance.files.dates import read_date
 from appliance.store.home import Home, open_home, open_journal
 from appliance.store.journal import Entry, Wanted
 
 FOLLOW_SECONDS = 0.2
-MOST_FAULTS = 20
 
 
 class Lines:
@@ -30,6 +29,9 @@ class Lines:
         record, details = entry.record, entry.record.details
         if "resembles" in details:
             details = details | {"resembles": self.id_of(str(details["resembles"]))}
+        if "at" in details:
+            at = datetime.fromisoformat(str(details["at"])).astimezone(self.zone)
+            details = details | {"at": at.isoformat()}
         is_a_uuid = record.by and " " not in record.by
         line: Details = {
             "sequence": entry.sequence,
@@ -86,9 +88,8 @@ def audit(folder: Path, earlier: str | None) -> None:
                 faults.append(f"event {number} is not the one that was marked")
         mark = f"{newest}:{journal.seal_of(newest)}"
     if faults:
-        more = [f"and {len(faults) - MOST_FAULTS:,} more"] if len(faults) > MOST_FAULTS else []
         heading = "the journal is not as it was written, or master.key is not its own:"
-        raise HandgateError("\n  ".join([heading, *faults[:MOST_FAULTS], *more]))
+        raise HandgateError(listing(heading, faults))
     say(f"All {newest:,} events are as they were written.")
     if newest:
         print(mark)

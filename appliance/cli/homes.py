@@ -13,9 +13,11 @@ from appliance.simulator.reference import reference_rig
 from appliance.store.home import create_home
 
 
-def settings_for(timezone: str, household: bool = False) -> Settings:
+def settings_for(timezone: str, household: bool = False, serves: str = "door") -> Settings:
     try:
-        return Settings(timezone=timezone, household=household)
+        return Settings.model_validate(
+            {"timezone": timezone, "household": household, "serves": serves.lower()}
+        )
     except ValidationError as error:
         raise HandgateError(describe(error)) from error
 

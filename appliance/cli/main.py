@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli import admin, lab, unit
+from appliance.cli import admin, lab, timekeeping, unit
 from appliance.cli.common import DEFAULT_HOME, Home, launch_vision, say
 from appliance.cli.endings import end_by_unwinding
 from appliance.errors import HandgateError, SetUpError
@@ -65,11 +65,14 @@ def init(
     household: Annotated[
         bool, typer.Option("--household", help="With one button, and no keypad.")
     ] = False,
+    serves: Annotated[
+        str, typer.Option(help="As a door, a time clock or both.", metavar="door|clock|both")
+    ] = "door",
 ) -> None:
     """Make a new, empty terminal."""
     from appliance.cli import homes
 
-    homes.init(home, homes.settings_for(timezone, household), rig)
+    homes.init(home, homes.settings_for(timezone, household, serves), rig)
 
 
 @app.command()
@@ -181,6 +184,7 @@ def compile_kernels() -> None:
 
 
 app.add_typer(admin.app)
+app.add_typer(timekeeping.app)
 app.add_typer(unit.app)
 app.add_typer(lab.app)
 

@@ -49,6 +49,16 @@ def change(folder: Path, ids: Sequence[str], texts: Texts, reason: str) -> None:
     say(f"{sum(map(bool, changed))} changed.")
 
 
+def set_payroll_id(folder: Path, typed_id: str, holder: int | None, text: str, reason: str) -> None:
+    with acting(folder, reason) as (home, act):
+        uuid = _among_holders(home, typed_id, holder)
+        if person := home.people.with_uuid(uuid):
+            home.people.save(amended(home, person, {"payroll_id": text}), act)
+        else:
+            home.people.give_payroll_id(uuid, text, act)
+    say(f"{typed_id} has the payroll ID {text}.")
+
+
 def remove(folder: Path, ids: Sequence[str], forget: bool, holder: int | None, reason: str) -> None:
     with acting(folder, reason) as (home, act), home.database.transaction():
         had_administrators = bool(home.people.administrators())

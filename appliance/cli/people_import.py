@@ -11,7 +11,7 @@ from typing import NamedTuple
 from appliance.access.person import Level, Person, check_id, folded
 from appliance.access.records import Outcome
 from appliance.cli.acting import acting
-from appliance.cli.common import say
+from appliance.cli.common import MOST_LISTED, listing, say
 from appliance.cli.people import warn_if_nobody_administers, warn_if_the_clock_bars
 from appliance.cli.person_fields import DATES, FIELDS, amended
 from appliance.errors import HandgateError
@@ -19,7 +19,7 @@ from appliance.files.dates import Order, order_shown_by
 from appliance.files.tables import Row, from_text_cell, table_rows
 from appliance.store.home import Home
 
-MOST_ROWS, MOST_ERRORS = 200_000, 20
+MOST_ROWS = 200_000
 _OTHER_NAMES = {
     "id": "userid employeeid personid associateid idnumber employeenumber employeeno staffid",
     "name": "fullname employeename",
@@ -31,6 +31,7 @@ _OTHER_NAMES = {
     "facility": "facilitycode sitecode",
     "valid_from": "startdate",
     "valid_until": "validto enddate expires expirydate expirationdate leavingdate terminationdate",
+    "payroll_id": "payrollnumber payrollno filenumber gustoemployeeid",
 }
 ALIASES = {name.replace("_", ""): name for name in (*FIELDS, *_OTHER_NAMES)} | {
     other: name for name, others in _OTHER_NAMES.items() for other in others.split()
@@ -72,7 +73,7 @@ def run(folder: Path, path: Path, options: Options, reason: str) -> None:
         say(f"These details were read: {', '.join(x for x in rows[0].cells if x not in ignored)}.")
         if kept_out:
             say(
-                f"Still disabled, unless you give --re-enable: {', '.join(kept_out[:MOST_ERRORS])}."
+                f"Still disabled, unless you give --re-enable: {', '.join(kept_out[:MOST_LISTED])}."
             )
         warn_if_the_clock_bars(home, act, [new for _, _, new in people])
         if ignored:
@@ -115,6 +116,7 @@ def _people(
                 new = replace(new, enabled=False)
                 kept_out.append(typed_id)
             keys = {"ID": folded(typed_id), "card": new.card}
+            keys["payroll ID"] = new.payroll_id and new.payroll_id.lower()
             for kind, key in keys.items():
                 if key and (first := seen.setdefault(f"{kind} {key}", row.line)) != row.line:
                     raise HandgateError(f"it has the same {kind} as row {first}")
@@ -144,7 +146,4 @@ def _texts(row: Row) -> dict[str, str]:
 
 
 def _refusal(path: Path, errors: list[str]) -> HandgateError:
-    more = [f"and {len(errors) - MOST_ERRORS:,} more"] if len(errors) > MOST_ERRORS else []
-    return HandgateError(
-        "\n  ".join([f"nothing was imported from {path}:", *errors[:MOST_ERRORS], *more])
-    )
+    return HandgateError(listing(f"nothing was imported from {path}:", errors))

@@ -24,8 +24,9 @@ FIELDS = (
     "threshold",
     "schedule",
     *DATES,
+    "payroll_id",
 )
-_CLEARED = {"card": "none", "pin": "none", "schedule": "always"} | dict.fromkeys(DATES, "none")
+_CLEARED = {"schedule": "always"} | dict.fromkeys(("card", "pin", "payroll_id", *DATES), "none")
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "1", "active", "enabled"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "inactive", "disabled", "terminated", "left"), False
 )
@@ -78,6 +79,7 @@ def described(person: Person, is_enrolled: bool) -> dict[str, str | int | bool |
         "schedule": person.schedule,
         "valid_from": str(person.valid_from or "") or None,
         "valid_until": str(person.valid_until or "") or None,
+        "payroll_id": person.payroll_id,
     }
 
 
@@ -92,6 +94,8 @@ def _value(home: Home, person: Person, name: str, text: str, order: Order | None
     match name:
         case "name":
             return unicodedata.normalize("NFC", text)
+        case "payroll_id":
+            return text
         case "card":
             return card_name(text)
         case "pin":

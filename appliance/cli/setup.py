@@ -90,7 +90,12 @@ def _fitted(settings: Settings, wiring: Wiring, given: Answers) -> Settings:
         facility = answer(given.facility, "Its facility code, or none", usual, _facility)
         panel = {"bits": int(bits), "facility": facility}
     household = isinstance(wiring.keypad, Button) or (settings.household and not wiring.pins)
-    return Settings.model_validate(settings.model_dump() | {"panel": panel, "household": household})
+    serves = given.serves or "door"
+    if not household:
+        uses = ("door", "clock", "both")
+        serves = choice("--serves", given.serves, "A door, or a time clock", uses, settings.serves)
+    changes = {"panel": panel, "household": household, "serves": serves}
+    return Settings.model_validate(settings.model_dump() | changes)
 
 
 def _facility(text: str) -> int | None:

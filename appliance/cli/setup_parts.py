@@ -22,6 +22,7 @@ LOCK_KINDS = ("strike", "maglock")
 
 class Answers(NamedTuple):
     timezone: str | None
+    serves: str | None
     camera: str | None
     mains: str | None
     lock: str | None

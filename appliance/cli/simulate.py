@@ -25,7 +25,7 @@ from appliance.simulator.bench import BETWEEN_PLACEMENTS, ENROLLED, Bench, Staff
 from appliance.simulator.panel import SimulatedPanel
 from appliance.simulator.stage import RenderedHand, Subject
 from appliance.store.home import open_home
-from appliance.terminal.messages import BELL
+from appliance.terminal.messages import BELL, PUNCH_KEYS
 from appliance.terminal.outputs import AUXILIARIES, Output
 from appliance.terminal.prompts import Prompt
 
@@ -107,7 +107,7 @@ def _obey(bench: Bench, words: list[str]) -> None:
 def _work(bench: Bench, command: str, arguments: list[str]) -> None:
     """One thing that a person does."""
     match command, arguments:
-        case "keys", [_, *_] if not set("".join(arguments)) - {*KEYS, BELL}:
+        case "keys", [_, *_] if not set("".join(arguments)) - {*KEYS, BELL, *PUNCH_KEYS}:
             bench.panel.press("".join(arguments))
         case "button", []:
             bench.panel.press_enrol()

@@ -19,6 +19,7 @@ app = typer.Typer()
 def setup(
     home: Home = DEFAULT_HOME,
     timezone: Annotated[Word, typer.Option(help="Of a new terminal; else the system's.")] = None,
+    serves: Annotated[Word, typer.Option(help="door, clock (for punches) or both.")] = None,
     lock: Annotated[Word, typer.Option(help="strike, maglock, wiegand, osdp or none.")] = None,
     relay_on: Annotated[Word, typer.Option(help="high or low: what energises the relay.")] = None,
     keypad: Annotated[
@@ -39,7 +40,7 @@ def setup(
     from appliance.cli import setup, setup_parts
 
     parts = (lock, relay_on, keypad, display, card_format, facility, switches, reader)
-    setup.run(home, setup_parts.Answers(timezone, camera, mains, *parts), desk)
+    setup.run(home, setup_parts.Answers(timezone, serves, camera, mains, *parts), desk)
 
 
 @app.command()

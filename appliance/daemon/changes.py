@@ -4,9 +4,20 @@ from appliance.access.person import Person
 from appliance.access.records import Act, Details, Record
 from appliance.access.schedules import Schedule
 from appliance.access.stamp import Stamp
+from appliance.attendance.punches import Leave, Punch
 from appliance.errors import HandgateError, PersonError
+from appliance.store.corrections import Corrections
 from appliance.store.home import Home
-from appliance.terminal.messages import Change, EndLockout, Enrol, Make, MarkDay, Remove
+from appliance.terminal.messages import (
+    AddToCard,
+    Change,
+    EndLockout,
+    Enrol,
+    Make,
+    MarkDay,
+    Remove,
+    Review,
+)
 
 CHANGED = "the shell changed something at the same moment"
 
@@ -53,5 +64,12 @@ def _write(home: Home, change: Change, act: Act) -> None:
             home.calendar.set_schedule(change, act)
         case MarkDay(day, is_holiday):
             home.calendar.set_holiday(day, "" if is_holiday else None, act)
+        case AddToCard(person, Punch() as punch):
+            Corrections(home, act).add(person, punch)
+        case AddToCard(person, Leave() as leave):
+            Corrections(home, act).add_leave(person, leave)
+        case Review(number, is_approved):
+            corrections = Corrections(home, act)
+            (corrections.approve if is_approved else corrections.void)(number)
         case Record(outcome):
             home.journal.note(act, outcome)

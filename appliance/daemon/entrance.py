@@ -46,7 +46,8 @@ class Entrance:
     @property
     def is_still(self) -> bool:
         """Whether nothing is about to end that should not be a second late."""
-        return not (self.door.pulse_left(self._clock.monotonic()) or Alarm.BELL in self.alarms)
+        is_ringing = self.alarms & {Alarm.BELL, Alarm.SHIFT_BELL}
+        return not (self.door.pulse_left(self._clock.monotonic()) or is_ringing)
 
     def suspension(self) -> Refusal | None:
         if Switch.TAMPER in self.door.switches or self._reports.holds(Outcome.TAMPER):

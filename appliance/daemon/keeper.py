@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from appliance.access.alarms import Alarm
 from appliance.access.records import Outcome, Record
+from appliance.daemon.bells import Bells
 from appliance.daemon.changes import CHANGED, check_unchanged, make
 from appliance.daemon.entrance import Entrance
 from appliance.daemon.relay import Relay
@@ -25,6 +26,7 @@ from appliance.terminal.messages import (
     Event,
     Fault,
     Judge,
+    Keep,
     Key,
     Make,
     PanelGranted,
@@ -35,7 +37,7 @@ from appliance.terminal.messages import (
     Watch,
 )
 from appliance.terminal.outputs import Output, Signals
-from appliance.terminal.prompts import ADVICE, Prompt
+from appliance.terminal.prompts import ADVICE, PUNCH_HINTS, Prompt
 
 BUSY_SECONDS = 0.25  # that the door loop waits for another process's write
 CLOSING_SECONDS = 5.0
@@ -64,6 +66,7 @@ class Keeper:
             home.people,
             home.templates,
             home.calendar,
+            home.timebook,
             self.entrance.rules,
             home.lockouts.tries,
             home.matchers.in_force,
@@ -71,8 +74,10 @@ class Keeper:
             board_ailment,
             self.entrance.suspension,
             lambda: home.invitation.stands(self._stamp()),
+            lambda: self.reports.holds(Outcome.PUNCH),
         )
         self._terminal, self._signals = Terminal(context), Signals()
+        self._bells = Bells(home, hardware.clock)
         self._adaptations: list[Adapt] = []
         self._levels: dict[Output, bool] = {}
         self._asked: Show | None = None  # by the terminal
@@ -94,6 +99,8 @@ class Keeper:
     def settle(self, ailments: list[Ailment]) -> None:
         """Brings every output up to date, and then does the writing that could wait."""
         self.ailments = ailments
+        if self._bells.is_due():
+            self.entrance.door.raise_alarm(Alarm.SHIFT_BELL, self._now())
         self.entrance.settle()
         if self.is_at_rest and self._shown != (resting := self._resting()):
             self._show(resting)
@@ -148,6 +155,9 @@ class Keeper:
                 self.reports.note(Record(Outcome(alarm), person))
                 self.entrance.settle()
                 self.reports.write()
+            case Keep(record):
+                self.reports.note(record)
+                self.reports.write()
             case Admit(card):
                 self.entrance.admit(card)
             case Adapt():
@@ -188,7 +198,9 @@ class Keeper:
             return Show(Prompt.NEEDS_CARE, ADVICE[self.ailments[0]])
         if entrance.door.stands_unlocked:
             return Show(Prompt.STANDS_UNLOCKED)
-        return Show(Prompt.PRESS if self._home.settings.household else Prompt.READY)
+        if self._home.settings.household:
+            return Show(Prompt.PRESS)
+        return Show(Prompt.READY, PUNCH_HINTS[self._home.settings.serves])
 
     def _show(self, show: Show) -> None:
         self._shown = show

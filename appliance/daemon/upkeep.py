@@ -1,4 +1,4 @@
-"""Destroys what must not be kept, while nobody is at the door."""
+"""What can wait until nobody is at the door: timing punches, and destroying templates."""
 
 from contextlib import suppress
 
@@ -6,6 +6,7 @@ from appliance.access.records import Act
 from appliance.errors import HandgateError
 from appliance.hardware.interfaces import Clock
 from appliance.store import retention
+from appliance.store.corrections import place_by_monotonic_time
 from appliance.store.home import Home
 
 SCRUB_SECONDS = 10.0
@@ -22,6 +23,8 @@ class Upkeep:
     def turn(self) -> None:
         now = self._clock.monotonic()
         with suppress(HandgateError):  # the next visit meets the same fault, and reports it
+            if self._home.timebook.has_unplaced() and (stamp := self._clock.stamp()).trusted:
+                place_by_monotonic_time(self._home, stamp)
             if now >= self._sweep_at:
                 self._sweep_at = now + RETRY_SECONDS
                 if (stamp := self._clock.stamp()).trusted:

@@ -11,6 +11,8 @@ from appliance.errors import HandgateError
 
 YEARS = range(1900, 10_000)
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$", re.IGNORECASE)
+_SHORT_YEAR = re.compile(r"(?P<rest>\w{1,2}[-/. ](?P<month>\w{1,9})[-/. ])(?P<year>[0-9]{2})")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ", re.IGNORECASE)
 _PLAIN = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
@@ -27,6 +29,10 @@ def order_shown_by(texts: Iterable[str]) -> Order | None:
 
 def read_date(text: str, order: Order | None = None) -> date:
     readings = _readings(text)
+    if not readings and (short := _SHORT_YEAR.fullmatch(text)):
+        if not (order or short["month"].isalpha()):
+            raise HandgateError(f"{text} could be in several orders: write it as 2030-12-25")
+        readings = _readings(f"{short['rest']}20{short['year']}")
     days = {day for each, day in readings.items() if order in (None, each)}
     if len(days) > 1:
         raise HandgateError(f"{text} could be {' or '.join(map(str, sorted(days)))}: write it so")
@@ -37,7 +43,7 @@ def read_date(text: str, order: Order | None = None) -> date:
 
 @lru_cache(4096)
 def _readings(text: str) -> dict[Order, date]:
-    words = " ".join(re.split(r"[-/., ]+", _MIDNIGHT.sub("", text[:40]))).strip()
+    words = " ".join(re.split(r"[-/., ]+", _WEEKDAY.sub("", _MIDNIGHT.sub("", text[:40])))).strip()
     if day := next(filter(None, (_parsed(words, form) for form in _PLAIN)), None):
         return dict.fromkeys(Order, day)
     forms = {Order.DAY_FIRST: "%d %m %Y", Order.MONTH_FIRST: "%m %d %Y"}

@@ -68,7 +68,7 @@ def _text(cell: Any) -> str:
     match value := cell.value:
         case None:
             return ""
-        case datetime() if value.time() == time():
+        case datetime() if value.time() == time() and "h" not in cell.number_format.lower():
             return value.date().isoformat()
         case int() | float() if not isinstance(value, bool) and value == int(value):
             padded = re.fullmatch("0+", cell.number_format or "")  # 42, shown as 0042

@@ -26,11 +26,11 @@ from appliance.store.home import Home, create_home, open_home
 from appliance.terminal.messages import CANCEL, ENTER, YES, Show
 from appliance.terminal.outputs import Output
 from appliance.terminal.prompts import Prompt
+from appliance.terminal.punching import PUNCHED
 
 PATIENCE_SECONDS = START_SECONDS + 20  # longer than any of the terminal's own waits
-DECISIONS = dict.fromkeys((Prompt.ACCEPTED, Prompt.SENT), "accept") | dict.fromkeys(
-    (Prompt.REJECTED, Prompt.REFUSED, Prompt.LOCKED_OUT), "reject"
-)
+DECISIONS = dict.fromkeys((Prompt.ACCEPTED, Prompt.SENT, *PUNCHED.values()), "accept")
+DECISIONS |= dict.fromkeys((Prompt.REJECTED, Prompt.REFUSED, Prompt.LOCKED_OUT), "reject")
 ENROLLED = (Prompt.ENROLLED, Prompt.ENROLLED_ALIKE)
 BETWEEN_PLACEMENTS = (Prompt.LIFT, Prompt.PLACE_AGAIN, Prompt.CHECKING)
 
@@ -117,7 +117,8 @@ class Bench:
         if self.prompt is Prompt.PIN and pin:
             self.type(pin + ENTER)
         decision = DECISIONS.get(self.prompt, "retry")
-        detail = self.prompt.value if self.prompt is Prompt.PIN else self.panel.screen[1]
+        is_asking = self.prompt in (Prompt.PIN, Prompt.IN_OR_OUT)
+        detail = self.prompt.value if is_asking else self.panel.screen[1]
         unlocked = self.panel.pulses[Output.RELAY] > pulses or self.panel.levels[Output.RELAY]
         self._walk_away()
         return Answer(decision, detail, unlocked)

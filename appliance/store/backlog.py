@@ -13,6 +13,7 @@ from appliance.store.journal import Journal
 MOST_RECORDS = 10_000  # past this the oldest go
 SLICE = 100  # written at once, so that the door loop keeps turning
 RETRY_SECONDS = 2.0
+_PRECIOUS = (Outcome.TAMPER, Outcome.PUNCH)  # these go last
 
 
 class Backlog:
@@ -22,8 +23,9 @@ class Backlog:
         self._retry_at = -math.inf
 
     def add(self, record: Record, stamp: Stamp) -> None:
-        if len(self._waiting) >= MOST_RECORDS:  # the first is kept if it suspends the terminal
-            del self._waiting[self._waiting[0][0].outcome is Outcome.TAMPER]
+        if len(self._waiting) >= MOST_RECORDS:
+            spare = (n for n, (x, _) in enumerate(self._waiting) if x.outcome not in _PRECIOUS)
+            del self._waiting[next(spare, 1)]
         self._waiting.append((record, stamp))
 
     def holds(self, outcome: Outcome) -> bool:

@@ -28,6 +28,9 @@ class Calendar:
     def unlock_schedules(self) -> list[Schedule]:
         return self._schedules("unlocks")
 
+    def bell_schedules(self) -> list[Schedule]:
+        return self._schedules("rings")
+
     def set_schedule(self, schedule: Schedule, act: Act) -> None:
         check_name(schedule.name)
         if schedule.name.lower() in RESERVED:
@@ -36,11 +39,12 @@ class Calendar:
             "schedule": schedule.name,
             "hours": schedule.hours,
             "unlocks": schedule.unlocks,
+            "rings": schedule.rings,
         }
         with self._database.transaction():
             self._database.change(
-                "INSERT INTO schedules VALUES (?1, ?2, ?3)"
-                " ON CONFLICT DO UPDATE SET hours = ?2, unlocks = ?3",
+                "INSERT INTO schedules VALUES (?1, ?2, ?3, ?4)"
+                " ON CONFLICT DO UPDATE SET hours = ?2, unlocks = ?3, rings = ?4",
                 *what.values(),
             )
             self._journal.note(act, Outcome.SCHEDULE, None, **what)
@@ -74,6 +78,6 @@ class Calendar:
             self._journal.note(act, Outcome.HOLIDAY, day=str(day), is_holiday=name is not None)
 
     def _schedules(self, condition: str, *values: object) -> list[Schedule]:
-        query = f"SELECT name, hours, unlocks FROM schedules WHERE {condition} ORDER BY name"
+        query = f"SELECT name, hours, unlocks, rings FROM schedules WHERE {condition} ORDER BY name"
         rows = self._database.rows(query, *values)
-        return [Schedule(name, _spans(hours), bool(unlocks)) for name, hours, unlocks in rows]
+        return [Schedule(name, _spans(hours), *map(bool, uses)) for name, hours, *uses in rows]

@@ -22,6 +22,7 @@ from appliance.store.lockouts import Lockouts
 from appliance.store.matchers import Matchers
 from appliance.store.people import People
 from appliance.store.templates import Templates
+from appliance.store.timebook import Timebook
 from appliance.store.vault import KEY_BYTES, Vault
 
 CONFIG, RIG, KEY, DATABASE = "config.toml", "rig.toml", "master.key", "handgate.db"
@@ -39,6 +40,7 @@ class Home:
     lockouts: Lockouts
     invitation: Invitation
     journal: Journal
+    timebook: Timebook
     matchers: Matchers
     galleries: Galleries
     database: Database
@@ -130,6 +132,7 @@ def open_home(folder: Path) -> Iterator[Home]:
             Lockouts(database, vault, journal),
             Invitation(database, folder),
             journal,
+            Timebook(database, journal, settings),
             matchers,
             Galleries(templates, matchers),
             database,

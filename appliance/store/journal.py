@@ -5,7 +5,7 @@ making another takes the master key, so not even the last events can go unnotice
 """
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -21,6 +21,7 @@ from appliance.store.vault import Vault
 
 PAGE = 2000  # events read at once: a reader that lingers would hold up a scrub
 _COLUMNS = "sequence, epoch, utc, clock_source, boot_id, monotonic, outcome, person, details, actor"
+_INSERT = f"INSERT INTO events ({_COLUMNS}, seal) VALUES ({', '.join('?' * 11)})"
 
 
 @dataclass(frozen=True)
@@ -60,25 +61,29 @@ class Journal:
     def recording(self, record: Record, stamp: Stamp) -> Iterator[None]:
         """In one transaction with whatever the block writes."""
         try:
-            with self._database.transaction() as connection:
+            with self._database.transaction():
                 yield
-                epoch, link, sequence = connection.execute(
-                    "SELECT epoch, link,"
-                    " ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) + 1"
-                    " FROM terminal"
-                ).fetchone()
-                what = (record.outcome, record.person, json.dumps(record.details), record.by)
-                row = (sequence, epoch, *stamp_columns(stamp), *what)
-                seal = self._seal(link, row)
-                query = f"INSERT INTO events ({_COLUMNS}, seal) VALUES ({'?, ' * len(row)}?)"
-                connection.execute(query, (*row, seal))
-                query = "UPDATE terminal SET link = ?, last_trusted = ifnull(?, last_trusted)"
-                trusted = _text(stamp.utc) if stamp.trusted else None
-                connection.execute(query, (self._link(seal), trusted))
+                self.extend([record], stamp)
         except HandgateError as error:
             raise PersonError(
                 f"could not record '{record.outcome}': {error}", record.person
             ) from error
+
+    def extend(self, records: Iterable[Record], stamp: Stamp) -> None:
+        """All of them, or none."""
+        with self._database.transaction() as connection:
+            epoch, link, last = connection.execute(
+                "SELECT epoch, link,"
+                " ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) FROM terminal"
+            ).fetchone()
+            when = stamp_columns(stamp)
+            for sequence, record in enumerate(records, last + 1):
+                what = (record.outcome, record.person, json.dumps(record.details), record.by)
+                seal = self._seal(link, row := (sequence, epoch, *when, *what))
+                connection.execute(_INSERT, (*row, seal))
+                link = self._link(seal)
+            query = "UPDATE terminal SET link = ?, last_trusted = ifnull(?, last_trusted)"
+            connection.execute(query, (link, _text(stamp.utc) if stamp.trusted else None))
 
     def note(
         self, act: Act, outcome: Outcome, person: str | None = None, **details: Detail
@@ -101,6 +106,10 @@ class Journal:
     def latest(self, wanted: Wanted) -> Record | None:
         return next((x.record for x in self.entries(wanted, self.before_last(1, wanted))), None)
 
+    def entry(self, sequence: int) -> Entry | None:
+        query = f"SELECT {_COLUMNS}, seal FROM events WHERE sequence = ?"
+        return next(map(_entry, list(self._database.rows(query, sequence))), None)
+
     def newest(self) -> int:
         return int(self._database.value("SELECT ifnull(max(sequence), 0) FROM events"))
 
@@ -111,13 +120,7 @@ class Journal:
         return int(self._database.value(query, *values, count) or 0)
 
     def entries(self, wanted: Wanted = EVERYTHING, after: int = 0) -> Iterator[Entry]:
-        for sequence, epoch, *when, outcome, person, details, by, _ in self._rows(wanted, after):
-            try:
-                record = Record(Outcome(outcome), person, dict(json.loads(details)), by)
-                entry = Entry(epoch, sequence, stamp_from(*when), record)
-            except (ValueError, TypeError) as error:
-                raise HandgateError(f"event {sequence} is damaged: {error}") from error
-            yield entry
+        return map(_entry, self._rows(wanted, after))
 
     def faults(self) -> Iterator[str]:
         """Whatever shows that the journal is not as it was written."""
@@ -164,6 +167,15 @@ class Journal:
 
     def _link(self, seal: bytes) -> bytes:
         return self._vault.digest("link", seal)
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    sequence, epoch, *when, outcome, person, details, by, _ = row
+    try:
+        record = Record(Outcome(outcome), person, dict(json.loads(details)), by)
+        return Entry(epoch, sequence, stamp_from(*when), record)
+    except (ValueError, TypeError) as error:
+        raise HandgateError(f"event {sequence} is damaged: {error}") from error
 
 
 def stamp_columns(stamp: Stamp) -> tuple[str, int, str, float]:

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from datetime import date
 from typing import Any
 
-from appliance.access.person import Entry, Level, Person, Side, folded
+from appliance.access.person import Entry, Level, Person, Side, check_payroll_id, folded
 from appliance.access.records import Act, Detail, Details, Outcome
 from appliance.access.settings import Settings
 from appliance.access.stamp import Stamp
@@ -24,7 +24,13 @@ _SAVE = (
     f" ON CONFLICT (uuid) DO UPDATE SET {', '.join(f'{x} = excluded.{x}' for x in _FIELDS[:-1])},"
     " folded_id = excluded.folded_id"
 )
-_IDENTIFYING = {"id", "name", "card", "pin"}  # the journal says only that these changed
+_IDENTIFYING = {
+    "id",
+    "name",
+    "card",
+    "pin",
+    "payroll_id",
+}  # the journal says only that they changed
 
 
 class People:
@@ -94,6 +100,9 @@ class People:
         for name in spellings(person.card) if person.card else ():
             if holder := self._one("card = ? AND uuid != ?", name, person.uuid):
                 raise HandgateError(f"that card belongs to ID {holder.id}")
+        others = "payroll_id = ? AND uuid != ? AND folded_id NOT NULL"
+        if person.payroll_id and (holder := self._one(others, person.payroll_id, person.uuid)):
+            raise HandgateError(f"that payroll ID belongs to ID {holder.id}")
 
     def save(self, person: Person, act: Act) -> Outcome | None:
         """Adds or changes them; None if there was nothing to do."""
@@ -140,16 +149,25 @@ class People:
             self.destroy_template(uuid, act._replace(reason="consent withdrawn"))
 
     def remove(self, uuid: str, act: Act, forget: bool = False) -> None:
-        """Their ID and name stay, for their events' sake, unless they are to be forgotten."""
+        """Their IDs and name stay, for their events and last pay, unless they are forgotten."""
         with self._database.transaction():
             if (old := self._one("uuid = ?", uuid)) is None:
                 raise HandgateError("there is nobody to remove")
             left = Person("", enabled=False, uuid=uuid)
-            left = left if forget else replace(left, id=old.id, name=old.name)
+            if not forget:
+                left = replace(left, id=old.id, name=old.name, payroll_id=old.payroll_id)
             self._database.change(_SAVE, *_row(left), None)
             self._database.owe_a_scrub()
             self._journal.note(act, Outcome.REMOVED, uuid, forgotten=forget)
             self.destroy_template(uuid, act._replace(reason="removed"))
+
+    def give_payroll_id(self, uuid: str, payroll_id: str, act: Act) -> None:
+        """To someone who has been removed, and is still owed their last hours."""
+        check_payroll_id(payroll_id)
+        with self._database.transaction():
+            query = "UPDATE people SET payroll_id = ? WHERE uuid = ?"
+            self._database.change(query, payroll_id, uuid)
+            self._journal.note(act, Outcome.CHANGED, uuid, changed="payroll_id")
 
     def check_fit(self, typed_id: str) -> None:
         """For the panel, and for the keypad."""
@@ -172,10 +190,10 @@ def _row(person: Person) -> list[object]:
 
 
 def _person(row: tuple[Any, ...]) -> Person:
-    typed_id, name, level, enabled, entry, hand, card, pin, threshold, schedule, *days, uuid = row
+    typed_id, name, level, enabled, entry, hand, card, pin, threshold, schedule, *rest = row
     kinds = Level(level), bool(enabled), Entry(entry), Side(hand)
-    first, last = (day and date.fromisoformat(day) for day in days)
-    return Person(typed_id, name, *kinds, card, pin, threshold, schedule, first, last, uuid)
+    first, last = (day and date.fromisoformat(day) for day in rest[:2])
+    return Person(typed_id, name, *kinds, card, pin, threshold, schedule, first, last, *rest[2:])
 
 
 def _differences(old: Person | None, new: Person) -> Details:

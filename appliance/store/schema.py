@@ -20,7 +20,8 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         """CREATE TABLE schedules (
             name TEXT PRIMARY KEY COLLATE NOCASE,
             hours TEXT NOT NULL,
-            unlocks INTEGER NOT NULL
+            unlocks INTEGER NOT NULL,
+            rings INTEGER NOT NULL
         ) STRICT""",
         "CREATE TABLE holidays (day TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT",
         # Whoever has been removed keeps a row, with no folded ID, so that their events have a name.
@@ -37,10 +38,12 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             schedule TEXT REFERENCES schedules,
             valid_from TEXT,
             valid_until TEXT,
+            payroll_id TEXT COLLATE NOCASE,
             uuid TEXT PRIMARY KEY,
             folded_id TEXT UNIQUE,
             last_seen TEXT  -- only while they have a template
         ) STRICT""",
+        "CREATE INDEX people_by_payroll_id ON people (payroll_id) WHERE payroll_id NOT NULL",
         "CREATE INDEX people_by_use ON people (last_seen) WHERE last_seen NOT NULL",
         "CREATE INDEX people_by_expiry ON people (valid_until) WHERE last_seen NOT NULL",
         # Rows are only added at the end and overwritten in place. SQLite then never moves one,
@@ -73,8 +76,15 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             person TEXT,
             details TEXT NOT NULL,
             actor TEXT,
-            seal BLOB NOT NULL
+            seal BLOB NOT NULL,
+            -- Its place on a time card. Derived, so that it cannot differ from what is sealed.
+            at INTEGER AS (CAST(strftime('%s', CASE
+                WHEN outcome = 'punch' THEN iif(clock_source, substr(utc, 1, 19), NULL)
+                WHEN outcome IN ('punch placed', 'punch imported', 'punch added', 'punch approved',
+                    'leave added', 'voided', 'hours approved') THEN json_extract(details, '$.at')
+            END) AS INTEGER))
         ) STRICT""",
+        "CREATE INDEX time_cards ON events (person, at) WHERE at NOT NULL",
         "CREATE INDEX events_of_a_person ON events (person) WHERE person NOT NULL",
         "CREATE INDEX events_by_outcome ON events (outcome)",
         "CREATE INDEX events_by_time ON events (utc)",
@@ -87,6 +97,16 @@ MIGRATIONS: Sequence[Sequence[str]] = (
                 ("replace", "INSERT", "WHEN NEW.sequence IN (SELECT sequence FROM events)"),
             )
         ),
+        # Punches that still have only an untrusted clock's time, and so no place on a time card.
+        "CREATE TABLE unplaced (sequence INTEGER PRIMARY KEY, person TEXT, boot_id TEXT) STRICT",
+        "CREATE INDEX unplaced_of_a_person ON unplaced (person)",
+        "CREATE INDEX unplaced_by_boot ON unplaced (boot_id)",
+        """CREATE TRIGGER punch_awaits_a_time AFTER INSERT ON events
+        WHEN NEW.outcome = 'punch' AND NOT NEW.clock_source AND NEW.person NOT NULL
+        BEGIN INSERT INTO unplaced VALUES (NEW.sequence, NEW.person, NEW.boot_id); END""",
+        """CREATE TRIGGER punch_awaits_no_more AFTER INSERT ON events
+        WHEN NEW.outcome IN ('punch placed', 'voided')
+        BEGIN DELETE FROM unplaced WHERE sequence = json_extract(NEW.details, '$.punch'); END""",
         """CREATE TABLE refit (
             number INTEGER PRIMARY KEY AUTOINCREMENT,
             vision TEXT NOT NULL,

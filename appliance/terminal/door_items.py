@@ -1,7 +1,5 @@
 """The menu's items that concern the door."""
 
-from datetime import date
-
 from appliance.access.records import Outcome, Record
 from appliance.access.schedules import DAYS, Schedule, read_hours
 from appliance.errors import HandgateError
@@ -25,7 +23,7 @@ def clear(session: Session) -> Flow[Show]:
 def set_hours(session: Session) -> Flow[Show]:
     """Of a schedule whose name is a number."""
     name = str((yield from session.number("Schedule", range(1, 1000))))
-    if session.context.calendar.schedule(name):
+    if old := session.context.calendar.schedule(name):
         yield from session.confirm(f"Replace schedule {name}?")
     parts: list[str] = []
     while len(parts) < MOST_SPANS:
@@ -40,14 +38,11 @@ def set_hours(session: Session) -> Flow[Show]:
     except HandgateError as error:
         raise NotDoneError("Those are not times") from error
     unlocks = yield from session.number("Door unlocked then? 1 yes, 0 no", range(2))
-    return (yield from session.make(Schedule(name, spans, bool(unlocks))))
+    return (yield from session.make(Schedule(name, spans, bool(unlocks), bool(old and old.rings))))
 
 
 def mark_holiday(session: Session) -> Flow[Show]:
-    try:
-        day = date.fromisoformat((yield from session.digits("Date, as 20301225")))
-    except ValueError as error:
-        raise NotDoneError("That is not a date") from error
+    day = yield from session.day()
     was_one = session.context.calendar.is_holiday(day)
     yield from session.confirm(f"Make {day} {'an ordinary day' if was_one else 'a holiday'}?")
     return (yield from session.make(MarkDay(day, not was_one)))

@@ -28,9 +28,8 @@ def read_digits(context: Context, prompt: Prompt, question: str = "") -> Flow[st
     visit, typed = context.settings.visit, ""
     while True:
         yield _echo(prompt, question, typed)
-        event = yield Wait(
-            (Key,), visit.key_seconds if prompt is Prompt.PIN else visit.menu_seconds
-        )
+        is_a_visit = prompt in (Prompt.PIN, Prompt.JOB)
+        event = yield Wait((Key,), visit.key_seconds if is_a_visit else visit.menu_seconds)
         if not isinstance(event, Key):
             return None
         if event.key == ENTER:

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Protocol, TypeAlias, TypeVar
 
 from appliance.access.person import Person
+from appliance.access.records import Record
 from appliance.access.rules import Calendar, Refusal, Rules
 from appliance.access.settings import Settings
 from appliance.access.stamp import Stamp
 from appliance.access.tries import Tries
 from appliance.access.wiegand import Card
+from appliance.attendance.ledger import Ledger
+from appliance.attendance.timecard import Lock
+from appliance.attendance.workdays import Workdays
 from appliance.geometry.ailments import Ailment
 from appliance.matching.gallery import Gallery
 from appliance.matching.matcher import Matcher
@@ -27,8 +31,15 @@ class Wait:
     seconds: float
 
 
+@dataclass(frozen=True)
+class Owe:
+    """A punch to keep if the dialogue ends without it, by a fault too; but not if `*` ends it."""
+
+    punch: Record | None
+
+
 Result = TypeVar("Result")
-Flow: TypeAlias = Generator[Action | Wait, Event | None, Result]
+Flow: TypeAlias = Generator[Action | Wait | Owe, Event | None, Result]
 
 
 class Directory(Protocol):
@@ -52,6 +63,14 @@ class Hands(Protocol):
     def has(self, person: str) -> bool: ...
 
 
+class Timecards(Protocol):
+    workdays: Workdays
+
+    def ledger(self, person: str, since: int, before: int) -> Ledger: ...
+
+    def locks(self) -> list[Lock]: ...
+
+
 @dataclass(frozen=True)
 class Context:
     """What a dialogue can look up. Another process may change any of it during a wait."""
@@ -61,6 +80,7 @@ class Context:
     people: Directory
     templates: Hands
     calendar: Calendar
+    timecards: Timecards
     rules: Rules
     tries: Callable[[str], Tries | None]
     matcher: Callable[[], Matcher]
@@ -68,3 +88,4 @@ class Context:
     ailment: Callable[[], Ailment | None]  # of the board, lamp or camera
     suspension: Callable[[], Refusal | None]
     is_invited: Callable[[], bool]
+    has_unwritten_punches: Callable[[], bool]

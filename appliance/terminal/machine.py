@@ -5,19 +5,21 @@ from collections.abc import Iterator
 
 from appliance.access.records import Outcome, Record
 from appliance.access.wiegand import Card
-from appliance.terminal import household
-from appliance.terminal.flow import ANSWER_SECONDS, Context, Flow, Wait
+from appliance.terminal import household, punching
+from appliance.terminal.flow import ANSWER_SECONDS, Context, Flow, Owe, Wait
 from appliance.terminal.founding import found
 from appliance.terminal.menu import menu
 from appliance.terminal.messages import (
     CANCEL,
     ENTER,
+    PUNCH_KEYS,
     Action,
     Cancel,
     EnrolButton,
     Event,
     Fault,
     Key,
+    PunchKey,
     Show,
     Watch,
 )
@@ -25,7 +27,11 @@ from appliance.terminal.prompts import Prompt
 from appliance.terminal.visit import visit, visit_by_hand_alone
 
 SEQUENCE_SECONDS = 2.0  # from the * to the # that open the menu
-_AT_REST = (Key, Card, EnrolButton, Cancel)
+_AT_REST = (Key, PunchKey, Card, EnrolButton, Cancel)
+_SPECIAL_KEYS: dict[str, Event] = {
+    CANCEL: Cancel(),
+    **{k: PunchKey(x) for k, x in PUNCH_KEYS.items()},
+}
 
 
 class Terminal:
@@ -35,6 +41,7 @@ class Terminal:
         self._kinds: tuple[type[Event], ...] = ()
         self._deadline = -math.inf  # so that the first event starts the flow
         self._is_cancelling = False
+        self._owed: Record | None = None
 
     def handle(self, event: Event, now: float) -> Iterator[Action]:
         """Carry each out before taking the next. If one fails, send a `Fault` in its place."""
@@ -45,7 +52,8 @@ class Terminal:
             return
         if now >= self._deadline:
             yield from self._resume(None, now)
-        event = Cancel() if event == Key(CANCEL) else event
+        if isinstance(event, Key):
+            event = _SPECIAL_KEYS.get(event.key, event)
         if isinstance(event, self._kinds):
             yield from self._resume(event, now)
         elif isinstance(event, Cancel):
@@ -57,13 +65,19 @@ class Terminal:
         self._is_cancelling = is_cancelling
         step = self._flow.send(event)
         while not isinstance(step, Wait):
-            yield step
+            if isinstance(step, Owe):
+                self._owed = step.punch
+            else:
+                yield step
             step = next(self._flow)
         self._kinds, self._deadline = step.kinds, now + step.seconds
 
     def _serve(self, answer: Show | None) -> Flow[None]:
         """Shows the last dialogue's answer for a while; the next need not wait for that."""
         while True:
+            owed, self._owed = self._owed, None
+            if owed and answer:
+                answer = yield from punching.keep(self._context, owed, answer)
             yield answer or Show(Prompt.READY)
             yield Watch.NOTHING
             event = yield Wait(_AT_REST, ANSWER_SECONDS if answer else math.inf)
@@ -78,6 +92,7 @@ class Terminal:
             event = yield Wait(_AT_REST, SEQUENCE_SECONDS)
             if event == Key(ENTER) and not context.settings.household:
                 return (yield from menu(context))
+        serves = context.settings.serves
         match event:
             case EnrolButton() if context.is_invited():
                 return (yield from found(context))
@@ -85,6 +100,14 @@ class Terminal:
                 return (yield from household.administer(context))
             case EnrolButton():
                 return (yield from menu(context))
+            case PunchKey(direction) if serves != "door":
+                return (yield from punching.punch(context, direction))
+            case Key(key) if key == ENTER and serves != "door":
+                return (yield from punching.choose(context))
+            case Key(key) if serves == "clock":
+                return (yield from punching.punch(context, None, key))
+            case Card() if serves == "clock":
+                return (yield from punching.punch(context, None, event))
             case Key(key) if key != ENTER:
                 return (yield from visit(context, key))
             case Key() if context.settings.takes_a_hand_alone:

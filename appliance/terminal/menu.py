@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from appliance.access.person import Level
 from appliance.access.records import Outcome, Record
-from appliance.terminal import door_items, people_items
+from appliance.terminal import clock_items, door_items, people_items
 from appliance.terminal.entry import read_id
 from appliance.terminal.flow import ANSWER_SECONDS, Context, Flow, Wait
 from appliance.terminal.messages import ENTER, Cancel, Key, Show, Watch
@@ -39,6 +39,11 @@ ITEMS = {
     "14": Item("hours", Level.ADMINISTRATOR, door_items.set_hours),
     "15": Item("holiday", Level.ADMINISTRATOR, door_items.mark_holiday),
 }
+CLOCK_ITEMS = {
+    "16": Item("review punch", Level.SUPERVISOR, clock_items.review),
+    "17": Item("missed punch", Level.SUPERVISOR, clock_items.add_punch),
+    "18": Item("leave", Level.SUPERVISOR, clock_items.add_leave),
+}
 
 
 def menu(context: Context) -> Flow[Show | None]:
@@ -48,11 +53,12 @@ def menu(context: Context) -> Flow[Show | None]:
     proof = yield from prove(context, given, for_menu=True)
     if isinstance(staff := (yield from sign_in(context, proof, Level.SUPERVISOR)), Show):
         return staff
-    offered = {number: item for number, item in ITEMS.items() if item.level <= staff.level}
+    items = ITEMS if context.settings.serves == "door" else ITEMS | CLOCK_ITEMS
+    offered = {number: item for number, item in items.items() if item.level <= staff.level}
     early = None
     while number := (yield from _choose(context, offered, early)):
         try:
-            if number not in ITEMS:
+            if number not in items:
                 raise NotDoneError("No such item")
             if number not in offered or not holds(context, staff, offered[number].level):
                 raise NotAllowedError("No authority")
@@ -60,7 +66,7 @@ def menu(context: Context) -> Flow[Show | None]:
         except NotDoneError as error:
             answer = Show(Prompt.NOT_DONE, str(error))
             if isinstance(error, NotAllowedError):
-                why = {"item": ITEMS[number].title, "reason": "no authority"}
+                why = {"item": items[number].title, "reason": "no authority"}
                 yield Record(Outcome.REFUSED, staff.uuid, {**why})
         yield answer
         yield Watch.NOTHING

@@ -10,12 +10,14 @@ from appliance.access.records import Record
 from appliance.access.schedules import Schedule
 from appliance.access.tries import Tries
 from appliance.access.wiegand import Card
+from appliance.attendance.punches import Direction, Leave, Punch
 from appliance.geometry.arrays import Floats
 from appliance.geometry.reading import Reading, Reason
 from appliance.matching.template import Template
 from appliance.terminal.prompts import Prompt
 
 ENTER, CANCEL, BELL, YES = "#", "*", "A", "1"
+PUNCH_KEYS = {"B": Direction.IN, "C": Direction.OUT, "D": Direction.BREAK}
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Cancel:
 
 
 @dataclass(frozen=True)
+class PunchKey:
+    direction: Direction
+
+
+@dataclass(frozen=True)
 class BoardClear:
     pass
 
@@ -74,7 +81,7 @@ class Tick:
     """Time has passed."""
 
 
-Event = Input | Cancel | BoardClear | Measured | Unmeasured | Fault | Tick
+Event = Input | Cancel | PunchKey | BoardClear | Measured | Unmeasured | Fault | Tick
 
 
 class Watch(Enum):
@@ -116,6 +123,13 @@ class Raise:
 
 
 @dataclass(frozen=True)
+class Keep:
+    """Never fails: the record waits until the journal can take it."""
+
+    record: Record
+
+
+@dataclass(frozen=True)
 class Admit:
     card: Card | None = None  # for the panel, if it is the panel that unlocks
 
@@ -154,7 +168,19 @@ class MarkDay:
     is_holiday: bool
 
 
-Change = Person | Enrol | Remove | EndLockout | Schedule | MarkDay | Record
+@dataclass(frozen=True)
+class AddToCard:
+    person: str
+    entry: Punch | Leave
+
+
+@dataclass(frozen=True)
+class Review:
+    number: int  # of a punch
+    is_approved: bool  # or else it is voided
+
+
+Change = Person | Enrol | Remove | EndLockout | Schedule | MarkDay | AddToCard | Review | Record
 
 
 @dataclass(frozen=True)
@@ -164,4 +190,4 @@ class Make:
     assumed: tuple[Person, ...] = ()  # it is not made if any of them has changed
 
 
-Action = Show | Watch | Record | Count | Judge | Raise | Admit | Adapt | Make
+Action = Show | Watch | Record | Count | Judge | Raise | Keep | Admit | Adapt | Make

@@ -7,7 +7,7 @@ from appliance.access.person import THRESHOLDS, Entry, Level, Person, Side
 from appliance.access.wiegand import Card
 from appliance.errors import HandgateError
 from appliance.terminal.enrolment import ask_consent, capture, not_enrolled, unfit
-from appliance.terminal.entry import read_id, read_new_pin
+from appliance.terminal.entry import read_new_pin
 from appliance.terminal.flow import Flow, Wait
 from appliance.terminal.messages import ENTER, EndLockout, Enrol, Key, Remove, Show
 from appliance.terminal.prompts import GIVEN_UP, Prompt
@@ -101,32 +101,13 @@ def set_level(session: Session) -> Flow[Show]:
 
 
 def end_lockout(session: Session) -> Flow[Show]:
-    person = yield from _find(session)
-    if not session.context.people.with_uuid(person.uuid):
-        raise NotDoneError("No such ID")
+    person = yield from session.someone(may_be_self=True)
     return (yield from session.make(EndLockout(person.id, person.uuid)))
-
-
-def _find(session: Session) -> Flow[Person]:
-    """By ID or card. An ID that nobody has makes someone new."""
-    people = session.context.people
-    if (given := (yield from read_id(session.context, Prompt.WHOSE_ID))) is None:
-        raise NotDoneError(GIVEN_UP)
-    if not isinstance(given, Card):
-        return people.with_id(given) or Person(given)
-    if person := people.with_card(given):
-        return person
-    raise NotDoneError("Nobody has that card")
 
 
 def _whom(session: Session, may_be_new: bool = False, may_be_self: bool = False) -> Flow[Person]:
     """Nobody can remove or demote themselves, so the last administrator always remains."""
-    person = yield from _find(session)
-    if not (may_be_new or session.context.people.with_uuid(person.uuid)):
-        raise NotDoneError("No such ID")
-    if person.uuid == session.staff.uuid and not may_be_self:
-        raise NotDoneError("Not yourself")
-    return _changed(session, person)
+    return _changed(session, (yield from session.someone(may_be_new, may_be_self)))
 
 
 def _changed(session: Session, person: Person, **changes: Any) -> Person:

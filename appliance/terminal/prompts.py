@@ -6,6 +6,7 @@ from appliance.geometry.ailments import Ailment
 from appliance.geometry.reading import Hint, Reason
 
 GIVEN_UP = "Timed out or cancelled"
+PUNCH_HINTS = {"door": "", "clock": "# first: in, out, break", "both": "# first to punch"}
 
 
 class Prompt(Enum):
@@ -29,6 +30,14 @@ class Prompt(Enum):
     REFUSED = "Not allowed"
     LOCKED_OUT = "Too many tries"
     GAVE_UP = "Could not read your hand"
+
+    WHICH_PUNCH = "Which punch?"
+    IN_OR_OUT = "In or out?"
+    JOB = "Job, then #"
+    PUNCHED_IN = "In"
+    PUNCHED_OUT = "Out"
+    ON_BREAK = "On break"
+    TRANSFERRED = "Transferred"
 
     STAFF_ID = "Menu: your ID, then #"
     MENU = "Item, then #"

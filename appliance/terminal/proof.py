@@ -34,12 +34,15 @@ class Proof(NamedTuple):
         return Judge(Record(outcome, self.person.uuid, self.grounds | more), counts, self.person)
 
 
+def holder_of(context: Context, given: str | Card) -> Person | None:
+    people = context.people
+    return people.with_card(given) if isinstance(given, Card) else people.with_id(given)
+
+
 def prove(context: Context, given: str | Card, for_menu: bool = False) -> Flow[Proof | Show]:
     """For the menu it takes a hand and a PIN, whatever the door would."""
-    if isinstance(given, Card):
-        person, card, claim = context.people.with_card(given), given, f"card {given.bits}"
-    else:
-        person, card, claim = context.people.with_id(given), None, given
+    person = holder_of(context, given)
+    card, claim = (given, f"card {given.bits}") if isinstance(given, Card) else (None, given)
     uuid, claim = (person.uuid, person.id) if person else (None, claim)
     grounds: Details = {"with": "card" if card else "ID"}
     if locked := (yield from _locked_out(context, claim, uuid, grounds)):

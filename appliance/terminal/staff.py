@@ -1,14 +1,15 @@
 """Who may change things at the terminal."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from appliance.access.person import Level, Person
 from appliance.access.records import Outcome
-from appliance.terminal.entry import confirm, read_digits
+from appliance.terminal.entry import confirm, read_digits, read_id
 from appliance.terminal.flow import Context, Flow
 from appliance.terminal.messages import Change, Make, Show
 from appliance.terminal.prompts import GIVEN_UP, Prompt
-from appliance.terminal.proof import Proof
+from appliance.terminal.proof import Proof, holder_of
 from appliance.terminal.visit import refuse
 
 
@@ -54,6 +55,24 @@ class Session:
         if not (typed := (yield from self.digits(question))) or int(typed) not in allowed:
             raise NotDoneError(f"It must be {allowed[0]} to {allowed[-1]}")
         return int(typed)
+
+    def day(self) -> Flow[date]:
+        try:
+            return date.fromisoformat((yield from self.digits("Date, as 20301225")))
+        except ValueError as error:
+            raise NotDoneError("That is not a date") from error
+
+    def someone(self, may_be_new: bool = False, may_be_self: bool = False) -> Flow[Person]:
+        """By ID or card."""
+        if (given := (yield from read_id(self.context, Prompt.WHOSE_ID))) is None:
+            raise NotDoneError(GIVEN_UP)
+        if not (person := holder_of(self.context, given)):
+            if isinstance(given, str) and may_be_new:
+                return Person(given)
+            raise NotDoneError("No such ID" if isinstance(given, str) else "Nobody has that card")
+        if person.uuid == self.staff.uuid and not may_be_self:
+            raise NotDoneError("Not yourself")
+        return person
 
     def confirm(self, question: str) -> Flow[None]:
         if not (yield from confirm(self.context, question)):

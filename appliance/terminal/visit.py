@@ -12,19 +12,20 @@ from appliance.terminal.proof import Proof, identify, prove
 
 def visit(context: Context, first: str | Card) -> Flow[Show | None]:
     """From a card, or the first digit of an ID."""
-    yield Watch.BOARD  # so that the light settles, and the empty board is seen, meanwhile
-    given = (
-        first if isinstance(first, Card) else (yield from read_id(context, Prompt.TYPING, first))
-    )
-    if given is None:
+    if (given := (yield from read_claim(context, first))) is None:
         return None
     proof = yield from prove(context, given)
-    return proof if isinstance(proof, Show) else (yield from _decide(context, proof))
+    return proof if isinstance(proof, Show) else (yield from let_in(context, proof))
+
+
+def read_claim(context: Context, first: str | Card) -> Flow[str | Card | None]:
+    yield Watch.BOARD  # so that the light settles, and the empty board is seen, meanwhile
+    return first if isinstance(first, Card) else (yield from read_id(context, Prompt.TYPING, first))
 
 
 def visit_by_hand_alone(context: Context) -> Flow[Show]:
     proof = yield from identify(context)
-    return proof if isinstance(proof, Show) else (yield from _decide(context, proof))
+    return proof if isinstance(proof, Show) else (yield from let_in(context, proof))
 
 
 def refuse(proof: Proof, reason: str) -> Flow[Show]:
@@ -33,7 +34,7 @@ def refuse(proof: Proof, reason: str) -> Flow[Show]:
     return Show(Prompt.REFUSED, reason[0].upper() + reason[1:])
 
 
-def _decide(context: Context, proof: Proof) -> Flow[Show]:
+def let_in(context: Context, proof: Proof) -> Flow[Show]:
     person, panel = proof.person, context.settings.panel
     if refusal := context.rules.refusal(person, context.now(), context.suspension()):
         return (yield from refuse(proof, refusal))
@@ -43,7 +44,12 @@ def _decide(context: Context, proof: Proof) -> Flow[Show]:
         return (yield from refuse(proof, "the ID does not fit the panel"))
     yield proof.judged(Outcome.ACCEPTED)
     yield Admit(card)
-    if proof.placement and not context.ailment():
-        yield Adapt(person.uuid, proof.placement.measured, float(proof.grounds["threshold"] or 0))
+    yield from learn_from(context, proof)
     advice = proof.placement.advice if proof.placement else ""
     return Show(Prompt.SENT if panel else Prompt.ACCEPTED, advice)
+
+
+def learn_from(context: Context, proof: Proof) -> Flow[None]:
+    if proof.placement and not context.ailment():
+        threshold = float(proof.grounds["threshold"] or 0)
+        yield Adapt(proof.person.uuid, proof.placement.measured, threshold)

@@ -61,7 +61,7 @@ sed -n 's/ trixie main/ trixie-backports main/p' "$root/etc/apt/sources.list" >"
 printf 'Package: *libcamera*\nPin: release n=trixie-backports\nPin-Priority: 900\n' >"$root/etc/apt/preferences.d/libcamera"
 chroot "$root" apt-get -qq update
 chroot "$root" apt-get -qq install --download-only --no-install-recommends -o Dir::Cache::archives=/srv/offline/debs \
-    /srv/offline/debs/picamera2.deb python3-venv i2c-tools
+    /srv/offline/debs/picamera2.deb python3-venv i2c-tools fonts-unifont libfribidi0
 cp -r "$offline/debs" "$tools"
 chroot "$tools" sh -c 'cd /debs && apt-ftparchive packages .' >"$offline/debs/Packages"
 rm -r "$root"/etc/apt/sources.list.d/* "$root"/var/lib/apt/lists/*

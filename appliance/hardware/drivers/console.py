@@ -10,11 +10,12 @@ from contextlib import contextmanager
 from threading import Event
 
 from appliance.errors import HandgateError
-from appliance.terminal.messages import CANCEL, ENTER, EnrolButton, Key
+from appliance.terminal.messages import CANCEL, ENTER, PUNCH_KEYS, EnrolButton, Key
 
 HELP = "Digits and Enter are the keypad, e is the enrol button, * cancels, and Ctrl-C stops."
 KEYS: dict[str, Key | EnrolButton] = {
     **{key: Key(key) for key in "0123456789#*"},
+    **dict(zip("+-/", map(Key, PUNCH_KEYS), strict=True)),
     "\n": Key(ENTER),
     "\x7f": Key(CANCEL),
     "e": EnrolButton(),

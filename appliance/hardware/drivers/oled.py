@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from threading import Event
 from typing import Any
 
@@ -25,6 +26,9 @@ FONT_SIZES = (
     (11, 10),
     (10, 9),
 )  # headline and detail; the first pair that fits
+UNIFONT, UNIFONT_SIZE = Path("/usr/share/fonts/opentype/unifont/unifont.otf"), 16
+
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
 class _Bus(i2c):  # type: ignore[misc]
@@ -97,29 +101,40 @@ def picture(headline: str, detail: str, wander: int = 0) -> Image.Image:
     width, height = SIZE[0] - WANDER_PX, SIZE[1] - WANDER_PX
     for sizes in FONT_SIZES:
         texts = [(headline, sizes[0]), *((text, sizes[1]) for text in detail.splitlines())]
-        lines = [(line, size) for text, size in texts for line in _wrapped(text, size, width)]
-        fits = all(_font(size).getlength(line, "1") <= width for line, size in lines)
-        if fits and sum(size + 1 for _, size in lines) + 2 <= height:
+        lines = [line for text, size in texts for line in _lines(text, size, width)]
+        fits = all(font.getlength(line, "1") <= width for line, font, _ in lines)
+        if fits and sum(pitch for _, _, pitch in lines) + 2 <= height:
             break
     image = Image.new("1", SIZE)
     x, y = divmod(wander % (WANDER_PX + 1) ** 2, WANDER_PX + 1)
-    for line, size in lines:
-        ImageDraw.Draw(image).text((x, y), line, 1, _font(size))
-        y += size + 1
+    for line, font, pitch in lines:
+        ImageDraw.Draw(image).text((x, y), line, 1, font)
+        y += pitch
     return image
 
 
-def _wrapped(text: str, size: int, width: int) -> Iterator[str]:
-    line = ""
+def _lines(text: str, size: int, width: int) -> Iterator[tuple[str, Font, int]]:
+    """Each with its font and height."""
+    if not text.isascii() and (font := _any_script()):  # a name: one line, in the font's one size
+        while font.getlength(text, "1") > width:
+            text = text[:-1]
+        yield text, font, UNIFONT_SIZE
+        return
+    line, plain = "", _font(size)
     for word in text.split():
-        if line and _font(size).getlength(f"{line} {word}", "1") > width:
-            yield line
+        if line and plain.getlength(f"{line} {word}", "1") > width:
+            yield line, plain, size + 1
             line = ""
         line = f"{line} {word}".strip()
     if line:
-        yield line
+        yield line, plain, size + 1
 
 
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def _font(size: int) -> Font:
     return ImageFont.load_default(size)
+
+
+@cache
+def _any_script() -> Font | None:
+    return ImageFont.truetype(UNIFONT, UNIFONT_SIZE) if UNIFONT.exists() else None

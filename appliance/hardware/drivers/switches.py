@@ -61,7 +61,7 @@ class Switches:
                 report(Sensed(switch, is_on(switch, closed)))
             has_ghost = sum(isinstance(each, Key) for each in closed) >= 3
             for each in changed & closed:
-                is_void = isinstance(each, Key) and (has_ghost or each.key in "BCD")
+                is_void = isinstance(each, Key) and has_ghost
                 if not (is_void or isinstance(each, Switch)):
                     report(each)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from io import FileIO
 from threading import Event
 
-from appliance.terminal.messages import CANCEL, ENTER, Key
+from appliance.terminal.messages import CANCEL, ENTER, PUNCH_KEYS, Key
 
 RETRY_SECONDS = 1.0
 GRAB = 0x40044590  # EVIOCGRAB: so that what is typed reaches no login prompt
@@ -19,6 +19,7 @@ KEYS = (
     | dict(zip(range(2, 12), "1234567890", strict=True))
     | dict.fromkeys((96, 28), ENTER)  # both Enter keys
     | dict.fromkeys((55, 14, 1), CANCEL)  # the keypad's *, Backspace and Esc
+    | dict(zip((78, 74, 98), PUNCH_KEYS, strict=True))  # the keypad's +, - and /
 )
 
 

@@ -1,0 +1,99 @@
+"""One person's punches and corrections: the details that the journal holds, written and read.
+
+A correction is an event of its own. It is filed at the moment of what it corrects, so whatever
+finds the one finds the other.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from appliance.access.records import Details, Outcome
+from appliance.attendance.punches import Direction, Leave, LeaveKind, Punch
+
+PUNCHES = frozenset(
+    (Outcome.PUNCH, Outcome.PUNCH_IMPORTED, Outcome.PUNCH_ADDED, Outcome.PUNCH_PLACED)
+)
+_DIRECTIONS = {str(each): each for each in Direction}
+
+Line = tuple[int, int, str, dict[str, Any]]  # an event's number, moment, outcome and details
+
+
+@dataclass
+class Ledger:
+    punches: list[Punch] = field(default_factory=list)  # in order of time
+    leave: list[Leave] = field(default_factory=list)
+    voided: list[Punch] = field(default_factory=list)
+    allowed: set[tuple[int, int]] = field(default_factory=set)  # doubtful stretches, by their ends
+    unplaced: list[Punch] = field(default_factory=list)  # at what an untrusted clock showed
+
+    @property
+    def sound(self) -> list[Punch]:
+        return [each for each in self.punches if not each.doubt]
+
+
+def ledger_of(lines: Iterable[Line]) -> Ledger:
+    ledger, voided, verified = Ledger(), set(), set()
+    for number, at, outcome, details in lines:
+        if outcome in PUNCHES:
+            ledger.punches.append(punch_from(number, at, details))
+        elif outcome == Outcome.LEAVE:
+            ledger.leave.append(leave_from(number, at, details))
+        elif outcome == Outcome.VOIDED:
+            voided.add(details["punch"])
+        elif outcome == Outcome.PUNCH_APPROVED and "since" in details:
+            ledger.allowed.add((details["since"], details["punch"]))
+        elif outcome == Outcome.PUNCH_APPROVED:
+            verified.add(details["punch"])
+    if voided or verified:
+        ledger.voided = [x for x in ledger.punches if x.number in voided]
+        ledger.leave = [x for x in ledger.leave if x.number not in voided]
+        ledger.punches = [
+            x._replace(doubt="") if x.number in verified else x
+            for x in ledger.punches
+            if x.number not in voided
+        ]
+    ledger.punches.sort()  # ties go by direction and job, never by which came in first
+    return ledger
+
+
+def punch_from(number: int, at: int, details: dict[str, Any]) -> Punch:
+    direction = _DIRECTIONS[details["direction"]]
+    return Punch(at, direction, details.get("job", ""), number, details.get("doubt", ""))
+
+
+def leave_from(number: int, at: int, details: dict[str, Any]) -> Leave:
+    return Leave(day_filed_at(at), LeaveKind(details["kind"]), details["seconds"], number)
+
+
+def key_details(punch: Punch) -> Details:
+    """Of a punch that happens as it is recorded."""
+    details: Details = {"direction": punch.direction, "job": punch.job, "doubt": punch.doubt}
+    return {name: value for name, value in details.items() if value}
+
+
+def punch_details(punch: Punch) -> Details:
+    return filed_at(punch.at) | key_details(punch)
+
+
+def leave_details(leave: Leave) -> Details:
+    return filed_at(noon_of(leave.day)) | {"kind": leave.kind, "seconds": leave.seconds}
+
+
+def mention_of(entry: Punch | Leave) -> Details:
+    at = entry.at if isinstance(entry, Punch) else noon_of(entry.day)
+    return filed_at(at) | {"punch": entry.number}
+
+
+def filed_at(at: int) -> Details:
+    return {"at": datetime.fromtimestamp(at, UTC).isoformat()}
+
+
+def noon_of(day: date) -> int:
+    """Where a whole day's entry is filed, whatever the terminal's zone is or becomes."""
+    return int(datetime.combine(day, time(12), UTC).timestamp())
+
+
+def day_filed_at(noon: int) -> date:
+    return datetime.fromtimestamp(noon, UTC).date()

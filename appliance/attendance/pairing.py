@@ -1,0 +1,105 @@
+"""Pairs one person's punches into stretches of work and breaks. It knows nothing of days.
+
+A stretch counts only between two punches that agree on it, so a missing punch costs its own
+stretch and no other.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from appliance.access.pay_rules import MOST_SHIFT_HOURS, AttendanceSettings
+from appliance.attendance.bursts import Burst, bursts, is_tied, meaning
+from appliance.attendance.problems import Problem, Trouble
+from appliance.attendance.punches import HOUR, Direction, Punch
+
+LONGEST_BREAK, LONGEST_STRETCH = 4 * HOUR, MOST_SHIFT_HOURS * HOUR
+IN, OUT, BREAK, TRANSFER = Direction
+
+
+class Stretch(NamedTuple):
+    start: Punch  # which has its job, and is a break's if this is one
+    end: Punch
+
+
+class Pairing:
+    def __init__(
+        self,
+        punches: Sequence[Punch],
+        rules: AttendanceSettings,
+        allowed: Collection[tuple[int, int]] = (),
+    ) -> None:
+        """`allowed` has the numbers of the ends of doubtful stretches that were approved."""
+        self.stretches: list[Stretch] = []
+        self.problems: list[Problem] = []
+        self.corrected: list[Punch] = []  # those that replaced a wrong key
+        self.open: Punch | None = None  # that began the stretch under way
+        self.began = 0  # when its shift did
+        self._allowed = allowed
+        self._longest, self._usual = rules.longest_shift_hours * HOUR, rules.ask_after_hours * HOUR
+        for burst, following in bursts(punches):
+            for punch in burst if len(burst) == 1 else self._meant_by(burst, following):
+                self._take(punch)
+
+    def is_on_shift(self, now: int) -> bool:
+        return bool(self.open and self.open.at <= now <= self.began + self._longest)
+
+    def problems_by(self, now: int) -> list[Problem]:
+        is_left_open = self.open and not self.is_on_shift(now)
+        return self.problems + ([_unended(self.open)] if self.open and is_left_open else [])
+
+    def _meant_by(self, burst: Burst, following: Punch | None) -> list[Punch]:
+        at, was, tied = burst[0].at, self.open, is_tied(burst)
+        goes_on = following and following.direction is not IN and following.at - at <= self._longest
+        # After many hours, an out that is corrected to an in ends no shift: one was forgotten.
+        is_recent = at - self.began <= (self._longest if tied else self._usual)
+        is_working = bool(was and was.direction is not BREAK and is_recent)
+        meant = meaning(burst, is_working, bool(goes_on))
+        if tied and is_working and not goes_on:
+            unclear = next(each for each in burst if each.direction in (IN, TRANSFER))
+            self.problems.append(Problem(Trouble.UNCLEAR, unclear))
+        elif not tied and was and len(meant) > 1 and burst[-1].direction is IN and not meant[1].job:
+            meant[1] = meant[1]._replace(job=was.job)
+            if (was.number, meant[1].number) not in self._allowed:
+                self.problems.append(Problem(Trouble.UNDONE, meant[1], was))
+        elif not tied and burst[0].direction is not meant[-1].direction:
+            self.corrected.append(meant[-1])
+        return meant
+
+    def _take(self, punch: Punch) -> None:
+        was = self.open
+        if was and not _continues(was, punch):
+            self.problems.append(_unended(was))
+            if was.direction is BREAK and punch.direction is OUT:  # one fault, not two
+                self.open = None
+                return
+            was = None
+        if was is None:
+            self.began = punch.at
+            if punch.direction is not IN:
+                self.problems.append(Problem(Trouble.NO_IN, punch))
+        elif was.direction is BREAK:
+            if punch.direction is not TRANSFER:  # the break key also ends one
+                punch = punch._replace(direction=IN, job=punch.job or was.job)
+            self.stretches.append(Stretch(was, punch))
+        else:
+            if punch.direction is BREAK:
+                punch = punch._replace(job=was.job)
+            self._work(was, punch)
+        self.open = None if punch.direction is OUT else punch
+
+    def _work(self, start: Punch, end: Punch) -> None:
+        if end.at - self.began > self._longest:
+            self.began = end.at
+            if (start.number, end.number) not in self._allowed:
+                return self.problems.append(Problem(Trouble.TOO_LONG, end, start))
+        return self.stretches.append(Stretch(start, end))
+
+
+def _continues(was: Punch, punch: Punch) -> bool:
+    if was.direction is BREAK:
+        return punch.direction is not OUT and punch.at - was.at <= LONGEST_BREAK
+    return punch.direction is not IN and punch.at - was.at <= LONGEST_STRETCH
+
+
+def _unended(punch: Punch) -> Problem:
+    return Problem(Trouble.NO_RETURN if punch.direction is BREAK else Trouble.NO_OUT, punch)

@@ -1,0 +1,54 @@
+"""What people and their supervisors put on a time card."""
+
+import re
+from datetime import date
+from enum import StrEnum
+from typing import NamedTuple
+
+from appliance.errors import HandgateError
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+REPEAT_SECONDS = MINUTE
+
+
+class Direction(StrEnum):
+    IN = "in"  # to a shift, or back from a break
+    OUT = "out"
+    BREAK = "break"
+    TRANSFER = "transfer"
+
+
+class Punch(NamedTuple):
+    at: int
+    direction: Direction
+    job: str = ""  # a department's or job's code; empty for their usual one
+    number: int = 0  # of its event in the journal
+    doubt: str = ""  # why it counts for nothing until a supervisor approves it
+
+    def repeats(self, first: "Punch") -> bool:
+        return self.direction is first.direction and 0 <= self.at - first.at <= REPEAT_SECONDS
+
+
+class LeaveKind(StrEnum):
+    """Paid hours that earn no overtime."""
+
+    VACATION = "vacation"
+    SICK = "sick"
+    HOLIDAY = "holiday"
+    BACK_PAY = "back-pay"  # worked in a period that has been paid
+
+
+class Leave(NamedTuple):
+    day: date
+    kind: LeaveKind
+    seconds: int
+    number: int = 0
+
+
+def check_job(code: str) -> None:
+    if code and not re.fullmatch(r"\w[\w ./&-]{0,39}", code):
+        raise HandgateError(f"a job's code is up to 40 letters and digits, not {code[:50]!r}")
+
+
+def in_hours(seconds: int) -> str:
+    return f"{seconds / HOUR:z.2f}"

@@ -1,0 +1,35 @@
+"""The hours that the display shows with a punch."""
+
+from typing import NamedTuple
+
+from appliance.attendance.hours import figures_by_day, shifts
+from appliance.attendance.ledger import Ledger
+from appliance.attendance.pairing import LONGEST_STRETCH, Pairing
+from appliance.attendance.punches import REPEAT_SECONDS, Punch
+from appliance.attendance.timecard import window_of
+from appliance.attendance.workdays import Period, Workdays
+
+
+class SoFar(NamedTuple):
+    day: int  # seconds worked on this shift's day
+    week: int
+    has_lost_a_punch: bool  # as this one shows
+
+
+def recent_window(now: int, workdays: Workdays) -> tuple[int, int]:
+    return window_of(Period(workdays.day_of(now - LONGEST_STRETCH), workdays.day_of(now)), workdays)
+
+
+def hours_so_far(ledger: Ledger, punch: Punch, workdays: Workdays) -> SoFar:
+    earlier = [each for each in ledger.sound if each.at <= punch.at]
+    before, after = (
+        Pairing(x, workdays.rules, ledger.allowed) for x in (earlier, [*earlier, punch])
+    )
+    worked = list(shifts(after.stretches, workdays))
+    day = workdays.day_of(punch.at)
+    if worked and workdays.rules.overnight == "start":
+        began, shift = worked[-1]
+        day = began if punch.at - shift[-1].end.at <= REPEAT_SECONDS else day
+    days = {when: x.worked for when, x in figures_by_day(worked, (), workdays).items()}
+    week = sum(x for when, x in days.items() if workdays.week_of(when) == workdays.week_of(day))
+    return SoFar(days.get(day, 0), week, len(after.problems) > len(before.problems))

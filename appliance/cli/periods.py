@@ -1,0 +1,35 @@
+"""handgate periods"""
+
+import json
+from pathlib import Path
+
+from appliance.attendance.punches import in_hours
+from appliance.cli.acting import acting
+from appliance.cli.common import say
+from appliance.cli.events import Lines
+from appliance.cli.selection import day_in_period
+from appliance.store import pay_periods
+from appliance.store.home import open_home
+
+
+def show(folder: Path) -> None:
+    with open_home(folder) as home:
+        lines = Lines(home)
+        for entry in filter(None, (home.journal.entry(x.number) for x in home.timebook.locks())):
+            line = lines.of(entry)
+            print(json.dumps({x: line.get(x) for x in ("from", "to", "by", "time", "reason")}))
+
+
+def approve(folder: Path, day: str, reason: str) -> None:
+    with acting(folder, reason) as (home, act):
+        workdays = home.timebook.workdays
+        period = workdays.period_of(day_in_period(day, workdays))
+        people, total = pay_periods.approve(home, period, act)
+    worked, leave = in_hours(total.worked), in_hours(sum(total.leave.values()))
+    say(f"Approved {period}: {people:,} time cards, {worked} hours worked and {leave} of leave.")
+
+
+def reopen(folder: Path, day: str, reason: str) -> None:
+    with acting(folder, reason) as (home, act):
+        period = pay_periods.reopen(home, day_in_period(day, home.timebook.workdays), act)
+    say(f"Reopened {period}. Whatever came after its approval counts now.")

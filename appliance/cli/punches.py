@@ -1,0 +1,89 @@
+"""handgate punches list, handgate punches export"""
+
+import json
+import sys
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from appliance.access.records import Details, Outcome
+from appliance.attendance.ledger import day_filed_at, leave_from
+from appliance.attendance.pairing import LONGEST_BREAK
+from appliance.attendance.punches import DAY, HOUR, Direction
+from appliance.attendance.timecard import unverified
+from appliance.attendance.workdays import ONE_DAY, Period, Workdays
+from appliance.cli.common import say
+from appliance.cli.events import Lines
+from appliance.cli.selection import period_of, workers_with
+from appliance.cli.timekeeping import Span
+from appliance.files.punch_files import attlog_lines
+from appliance.store.home import open_home
+from appliance.store.journal import Entry
+
+_SHOWN = ("direction", "job", "doubt", "punch", "reason")
+
+
+def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
+    with open_home(folder) as home:
+        book, lines = home.timebook, Lines(home)
+        period = period_of(span, book.workdays)
+        since, before = _bounds(period, book.workdays)
+        for worker in workers_with(home, ids):
+            history = book.history(worker.uuid, since - DAY, before + DAY)
+            records = {entry.sequence: entry.record for _, entry in history}
+            voided = {x.details["punch"] for x in records.values() if x.outcome is Outcome.VOIDED}
+            unplaced = [(None, each) for each in book.unplaced("person", worker.uuid)]
+            for at, entry in (*history, *unplaced):
+                number = entry.record.details.get("punch", entry.sequence)
+                is_leave = "kind" in records.get(int(number or 0), entry.record).details
+                if at is None or period.holds(_day(at, is_leave, book.workdays)):
+                    line = _line(at, entry, lines) | {"voided": entry.sequence in voided}
+                    print(json.dumps(line, ensure_ascii=False))
+
+
+def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
+    with open_home(folder) as home:
+        workdays = home.timebook.workdays
+        since, before = _bounds(period_of(span, workdays), workdays)
+        lines, left_out = list[tuple[int, str]](), 0
+        for worker in filter(lambda each: each.id, workers_with(home, ids)):
+            ledger = home.timebook.ledger(worker.uuid, since - LONGEST_BREAK, before)
+            left_out += len(ledger.unplaced) + sum(
+                x.at >= since for x in unverified(ledger.punches)
+            )
+            break_ends_by = 0
+            for punch in ledger.sound:
+                if punch.at >= since:
+                    local, is_on_break = workdays.local(punch.at), punch.at <= break_ends_by
+                    lines.append((punch.at, attlog_lines(worker.id, local, punch, is_on_break)))
+                break_ends_by = (
+                    punch.at + LONGEST_BREAK if punch.direction is Direction.BREAK else 0
+                )
+    lines.sort(key=lambda line: line[0])
+    sys.stdout.writelines(text for _, text in lines)
+    if left_out:
+        say(f"*** Punches that await approval were left out: {left_out:,}. ***")
+
+
+def _bounds(period: Period, workdays: Workdays) -> tuple[int, int]:
+    return workdays.start_of(period.first), workdays.start_of(period.last + ONE_DAY)
+
+
+def _day(at: int, is_leave: bool, workdays: Workdays) -> date:
+    return day_filed_at(at) if is_leave else workdays.day_of(at)
+
+
+def _line(at: int | None, entry: Entry, lines: Lines) -> Details:
+    event = lines.of(entry)
+    line: Details = {"number": entry.sequence, "id": event["id"], "event": event["outcome"]}
+    if at and entry.record.outcome is Outcome.LEAVE:
+        leave = leave_from(entry.sequence, at, entry.record.details)
+        line |= {
+            "date": str(leave.day),
+            "kind": leave.kind,
+            "hours": round(leave.seconds / HOUR, 4),
+        }
+    else:
+        line["time"] = event.get("at", event["time"]) if at else None
+    line |= {name: event[name] for name in _SHOWN if name in event}
+    return line | {"by": event["by"], "recorded": event["time"]}

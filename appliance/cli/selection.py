@@ -1,0 +1,55 @@
+"""The days and the people that a command's options choose."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from appliance.access.person import folded
+from appliance.attendance.timecard import Worker
+from appliance.attendance.workdays import ONE_DAY, YEARS, Period, Workdays
+from appliance.cli.timekeeping import Span
+from appliance.errors import HandgateError
+from appliance.files.dates import read_date
+from appliance.hardware.clock import SystemClock
+from appliance.store.home import Home
+
+MOST_DAYS = 3700
+
+
+def now() -> int:
+    return SystemClock().stamp().at
+
+
+def working_day(text: str) -> date:
+    if (day := read_date(text)).year not in YEARS:
+        raise HandgateError(f"{day} is not in the years {YEARS[0]} to {YEARS[-1]}")
+    return day
+
+
+def day_in_period(text: str | None, workdays: Workdays) -> date:
+    current = workdays.period_of(workdays.day_of(now())).first
+    named = {"this": current, "last": current - ONE_DAY}
+    return named.get((text or "this").lower()) or working_day(text or "")
+
+
+def period_of(span: Span, workdays: Workdays) -> Period:
+    if not (span.first or span.last):
+        return workdays.period_of(day_in_period(span.period, workdays))
+    if span.period or not (span.first and span.last):
+        raise HandgateError("give both --from and --to, or else --period")
+    period = Period(working_day(span.first), working_day(span.last))
+    if period.last < period.first:
+        raise HandgateError(f"--to {period.last} is before --from {period.first}")
+    if (period.last - period.first).days >= MOST_DAYS:
+        raise HandgateError(f"a report covers at most {MOST_DAYS:,} days")
+    return period
+
+
+def workers_with(home: Home, ids: Sequence[str]) -> list[Worker]:
+    """Everyone, if none is given. Those who have been removed still have time cards."""
+    workers = home.timebook.workers()
+    known = {folded(each.id) for each in workers if each.id}
+    for typed_id in ids:
+        if folded(typed_id) not in known:
+            raise HandgateError(f"nobody has had the ID {typed_id[:40]!r}")
+    wanted = {*map(folded, ids)}
+    return [each for each in workers if not ids or folded(each.id) in wanted]

@@ -1,0 +1,102 @@
+"""Punches in files: a table with a header, or a ZKTeco attlog.dat."""
+
+import io
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from appliance.attendance.punches import Direction, Punch
+from appliance.errors import HandgateError
+from appliance.files.tables import from_text_cell, table_rows
+from appliance.files.text import read_text
+
+MAX_BYTES = 128 << 20
+IN, OUT, BREAK, TRANSFER = Direction
+
+_OTHER_NAMES = {
+    "id": "userid employeeid personid staffid idnumber employeenumber employeeno acno",
+    "time": "timestamp datetime dateandtime localtime punchtime checktime clocktime",
+    "date": "day punchdate",
+    "direction": "inout inorout type punchtype logtype checktype state action event",
+    "job": "jobcode workcode",
+}
+_ALIASES = {x: name for name, others in _OTHER_NAMES.items() for x in (name, *others.split())}
+_WORDS = {
+    IN: "in i checkin clockin cin punchin signin breakin breakend endbreak lunchend overtimein",
+    OUT: "out o checkout clockout cout punchout signout overtimeout",
+    BREAK: "break breakout breakstart startbreak lunchstart",
+    TRANSFER: "transfer jobtransfer",
+}
+_DIRECTIONS = {word: each for each, words in _WORDS.items() for word in words.split()}
+_STATES = {"0": IN, "1": OUT, "2": BREAK, "3": IN, "4": IN, "5": OUT}  # 4 and 5 are overtime's
+_ATTLOG_LINE = re.compile(r"\s*[\w-]+[\t ]+[^\t,;]+:[^\t,;]+([\t ]+[0-9]+){4,}\s*")
+
+
+class Listed(NamedTuple):
+    """A row's texts, not yet checked."""
+
+    line: int
+    id: str
+    day: str  # if it has a column of its own
+    time: str
+    direction: str
+    job: str
+
+
+def listed_punches(path: Path, state_column: int | None) -> Iterator[Listed]:
+    if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
+        text = read_text(path, MAX_BYTES)
+        top = [line[:200] for line in text[:4000].splitlines()[:20]]
+        has_header = any("direction" in line.lower() for line in top)
+        if not has_header and (
+            path.suffix.lower() == ".dat" or any(map(_ATTLOG_LINE.fullmatch, top))
+        ):
+            return _in_attlog(path, text, state_column)
+    return _in_table(path)
+
+
+def read_direction(text: str) -> Direction:
+    if direction := _DIRECTIONS.get(re.sub(r"[\W_]", "", text.lower())):
+        return direction
+    raise HandgateError(f"a direction is in, out, break or transfer, not {text[:40]!r}")
+
+
+def attlog_lines(typed_id: str, local: datetime, punch: Punch, is_on_break: bool) -> str:
+    """It has no transfer, so that is an out and an in at one moment."""
+    states = {IN: "0", OUT: "1", BREAK: "2", TRANSFER: "10"}[punch.direction]
+    states = "3" if is_on_break and punch.direction in (IN, TRANSFER) else states
+    code = punch.job if punch.job.isascii() and punch.job.isdigit() else "0"
+    start = f"{typed_id:>9}\t{local:%Y-%m-%d %H:%M:%S}\t1"
+    return "".join(f"{start}\t{state}\t1\t{code if state in '03' else 0}\r\n" for state in states)
+
+
+def _in_table(path: Path) -> Iterator[Listed]:
+    for row in table_rows(path, ("id", "time", "direction"), _ALIASES):
+        cells, job = row.cells, from_text_cell(row.cells.get("job", ""))
+        yield Listed(
+            row.line, cells["id"], cells.get("date", ""), cells["time"], cells["direction"], job
+        )
+
+
+def _in_attlog(path: Path, text: str, state_column: int | None) -> Iterator[Listed]:
+    if state_column is None and {"0", "1"} <= {x[2] for _, x in _attlog_fields(text) if len(x) > 3}:
+        raise HandgateError(
+            f"{path}: column 3 has both 0 and 1, so it may hold the state that is usually in"
+            " column 4. Give --state-column 3 or 4"
+        )
+    column = (state_column or 4) - 1
+    for number, fields in _attlog_fields(text):
+        typed_id, time, *_ = fields = [*fields, *[""] * 6]
+        job = fields[column + 2]
+        direction = _STATES.get(fields[column], f"state {fields[column] or 'missing'}")
+        yield Listed(number, typed_id, "", time, direction, job if job.strip("0") else "")
+
+
+def _attlog_fields(text: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if "\t" in line.strip():
+            yield number, [each.strip() for each in line.strip().split("\t")]
+        elif words := line.split():  # an editor has turned its tabs into spaces
+            yield number, [words[0], " ".join(words[1:3]), *words[3:]]

@@ -1,0 +1,1 @@
+"""Time cards, written out for people and spreadsheets to read."""

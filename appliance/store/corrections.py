@@ -1,0 +1,139 @@
+"""What a supervisor does to a time card. Each is a new event: no punch is ever changed."""
+
+from datetime import date
+
+from appliance.access.records import Act, Outcome
+from appliance.access.stamp import Stamp
+from appliance.attendance.ledger import (
+    PUNCHES,
+    Ledger,
+    leave_details,
+    mention_of,
+    noon_of,
+    punch_details,
+)
+from appliance.attendance.pairing import Pairing
+from appliance.attendance.punches import DAY, HOUR, Leave, Punch, check_job, in_hours
+from appliance.attendance.timecard import MARGIN, Lock
+from appliance.errors import HandgateError
+from appliance.store.home import Home
+from appliance.store.timebook import as_punch
+
+BELIEVABLE_SECONDS = 90 * DAY  # from now: further off, a clock had lost the date
+SLICE = 100  # punches placed at once, so that the door loop keeps turning
+
+
+class Corrections:
+    """Make one inside the transaction that it is used in."""
+
+    def __init__(self, home: Home, act: Act) -> None:
+        self._book, self._journal, self._act = home.timebook, home.journal, act
+        self._workdays, self._locks = home.timebook.workdays, home.timebook.locks()
+
+    def add(self, person: str, punch: Punch) -> int:
+        """Its number."""
+        check_job(punch.job)
+        self._check_open(self._workdays.day_of(punch.at))
+        if self._act.stamp.trusted and punch.at > self._act.stamp.at + DAY:
+            raise HandgateError(f"{self._workdays.local(punch.at):%Y-%m-%d} has not come yet")
+        for other in self._around(person, punch.at).sound:
+            if punch.repeats(other) and other.job == punch.job:
+                raise HandgateError(f"they have that punch already: it is {other.number}")
+        self._journal.note(self._act, Outcome.PUNCH_ADDED, person, **punch_details(punch))
+        return self._journal.newest()
+
+    def add_leave(self, person: str, leave: Leave) -> bool:
+        """False if they have just that already."""
+        self._check_open(leave.day)
+        others = [x for x in self._around(person, noon_of(leave.day)).leave if x.day == leave.day]
+        for other in others:
+            if other.kind is leave.kind and other.seconds == leave.seconds:
+                return False
+            if other.kind is leave.kind:
+                raise HandgateError(
+                    f"they have {in_hours(other.seconds)} hours of {leave.kind} on {leave.day}:"
+                    f" void {other.number} first"
+                )
+        if not 0 < leave.seconds <= 24 * HOUR - sum(each.seconds for each in others):
+            raise HandgateError("a day's leave is more than 0 hours, and at most 24 in all")
+        self._journal.note(self._act, Outcome.LEAVE, person, **leave_details(leave))
+        return True
+
+    def void(self, number: int) -> list[int]:
+        """With its repeats, or the next of them would take its place. Their numbers."""
+        person, entry, ledger = self.find(number)
+        if isinstance(entry, Leave):
+            self._check_open(entry.day)
+            doomed: list[Punch | Leave] = [entry]
+        elif entry in ledger.unplaced:
+            doomed = [each for each in ledger.unplaced if each.repeats(entry)]
+        else:
+            lock = self._lock_on(day := self._workdays.day_of(entry.at))
+            fixed = lock.through if lock else 0
+            if entry.number <= fixed:
+                self._check_open(day)
+            repeats = (x for x in ledger.punches if x.repeats(entry) and x.job == entry.job)
+            doomed = [x for x in repeats if x.number > fixed and (x.doubt or not entry.doubt)]
+        for each in doomed:
+            self._journal.note(self._act, Outcome.VOIDED, person, **mention_of(each))
+        return [each.number for each in doomed]
+
+    def approve(self, number: int) -> None:
+        """An unverified punch, the time that an untrusted clock gave one, or a stretch's end."""
+        person, punch, ledger = self.find(number)
+        if isinstance(punch, Leave):
+            raise HandgateError(f"{number} is leave, which needs no approval")
+        if punch in ledger.unplaced and abs(punch.at - self._act.stamp.at) > BELIEVABLE_SECONDS:
+            raise HandgateError(
+                f"the clock showed {self._workdays.local(punch.at):%Y-%m-%d} at punch {number}:"
+                " change it to the true time"
+            )
+        self._check_open(self._workdays.day_of(punch.at))
+        outcome, details = Outcome.PUNCH_APPROVED, mention_of(punch)
+        if punch in ledger.unplaced:
+            outcome = Outcome.PUNCH_PLACED
+            details |= punch_details(punch._replace(doubt=""))
+        elif not punch.doubt:
+            details["since"] = self._start_of_doubtful_stretch(punch, ledger)
+        self._journal.note(self._act, outcome, person, **details)
+
+    def find(self, number: int) -> tuple[str, Punch | Leave, Ledger]:
+        """Whose it is, the entry, and what lies around it."""
+        event = self._journal.entry(number)
+        person = event and event.record.outcome in {*PUNCHES, Outcome.LEAVE} and event.record.person
+        if not (event and person):
+            raise HandgateError(f"no punch or leave has the number {number}")
+        ledger = self._around(person, self._book.moment_of(number) or event.stamp.at)
+        entries: list[Punch | Leave] = [*ledger.punches, *ledger.unplaced, *ledger.leave]
+        if entry := next((each for each in entries if each.number == number), None):
+            return person, entry, ledger
+        raise HandgateError(f"{number} has been voided, or given a true time under a new number")
+
+    def _start_of_doubtful_stretch(self, end: Punch, ledger: Ledger) -> int:
+        for each in Pairing(ledger.sound, self._workdays.rules, ledger.allowed).problems:
+            if each.since and each.punch and each.punch.number == end.number:
+                self._check_open(self._workdays.day_of(each.since.at))
+                return each.since.number
+        raise HandgateError(f"punch {end.number} has nothing that can be approved")
+
+    def _around(self, person: str, at: int) -> Ledger:
+        return self._book.ledger(person, at - 2 * MARGIN, at + MARGIN)
+
+    def _lock_on(self, day: date) -> Lock | None:
+        return next((each for each in self._locks if each.period.holds(day)), None)
+
+    def _check_open(self, day: date) -> None:
+        if lock := self._lock_on(day):
+            raise HandgateError(f"{lock.period} has been approved: reopen it first")
+
+
+def place_by_monotonic_time(home: Home, now: Stamp) -> None:
+    """Some of this boot's punches that an untrusted clock timed, now that `now` is trusted."""
+    if not home.timebook.unplaced("boot_id", now.boot_id, 1):
+        return
+    act = Act("the clock", now, "the true time became known")
+    with home.database.transaction():
+        for entry in home.timebook.unplaced("boot_id", now.boot_id, SLICE):
+            at = int(now.utc.timestamp() - now.seconds_since(entry.stamp))
+            details = punch_details(as_punch(entry)._replace(at=at)) | {"punch": entry.sequence}
+            home.journal.note(act, Outcome.PUNCH_PLACED, entry.record.person, **details)
