@@ -10,9 +10,10 @@ from typing import NamedTuple
 from appliance.access.pay_rules import MOST_SHIFT_HOURS, AttendanceSettings
 from appliance.attendance.bursts import Burst, bursts, is_tied, meaning
 from appliance.attendance.problems import Problem, Trouble
-from appliance.attendance.punches import HOUR, Direction, Punch
+from appliance.attendance.punches import HOUR, MINUTE, Direction, Punch
 
 LONGEST_BREAK, LONGEST_STRETCH = 4 * HOUR, MOST_SHIFT_HOURS * HOUR
+LONGEST_MEAL = 90 * MINUTE  # a transfer ends a break, unless it is so late that an in was missed
 IN, OUT, BREAK, TRANSFER = Direction
 
 
@@ -69,8 +70,9 @@ class Pairing:
         was = self.open
         if was and not _continues(was, punch):
             self.problems.append(_unended(was))
-            if was.direction is BREAK and punch.direction is OUT:  # one fault, not two
-                self.open = None
+            if was.direction is BREAK and punch.direction in (OUT, TRANSFER):  # one fault, not two
+                self.open = None if punch.direction is OUT else punch
+                self.began = self.began if punch.at - self.began <= self._longest else punch.at
                 return
             was = None
         if was is None:
@@ -97,7 +99,8 @@ class Pairing:
 
 def _continues(was: Punch, punch: Punch) -> bool:
     if was.direction is BREAK:
-        return punch.direction is not OUT and punch.at - was.at <= LONGEST_BREAK
+        longest = LONGEST_MEAL if punch.direction is TRANSFER else LONGEST_BREAK
+        return punch.direction is not OUT and punch.at - was.at <= longest
     return punch.direction is not IN and punch.at - was.at <= LONGEST_STRETCH
 
 

@@ -16,7 +16,7 @@ from appliance.cli.common import say
 from appliance.cli.events import Lines
 from appliance.cli.selection import period_of, workers_with
 from appliance.cli.timekeeping import Span
-from appliance.files.punch_files import attlog_lines
+from appliance.files.punch_files import as_attlog
 from appliance.store.home import open_home
 from appliance.store.journal import Entry
 
@@ -55,7 +55,7 @@ def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
             for punch in ledger.sound:
                 if punch.at >= since:
                     local, is_on_break = workdays.local(punch.at), punch.at <= break_ends_by
-                    lines.append((punch.at, attlog_lines(worker.id, local, punch, is_on_break)))
+                    lines.append((punch.at, as_attlog(worker.id, local, punch, is_on_break)))
                 break_ends_by = (
                     punch.at + LONGEST_BREAK if punch.direction is Direction.BREAK else 0
                 )

@@ -11,7 +11,7 @@ from appliance.errors import HandgateError
 
 YEARS = range(1900, 10_000)
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$", re.IGNORECASE)
-_SHORT_YEAR = re.compile(r"(?P<rest>\w{1,2}[-/. ](?P<month>\w{1,9})[-/. ])(?P<year>[0-9]{2})")
+_SHORT_YEAR = re.compile(r"(?P<rest>\w{1,2}[-/. ]\w{1,9}[-/. ])(?P<year>[0-9]{2})")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ", re.IGNORECASE)
 _PLAIN = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
@@ -30,9 +30,9 @@ def order_shown_by(texts: Iterable[str]) -> Order | None:
 def read_date(text: str, order: Order | None = None) -> date:
     readings = _readings(text)
     if not readings and (short := _SHORT_YEAR.fullmatch(text)):
-        if not (order or short["month"].isalpha()):
+        if not order:
             raise HandgateError(f"{text} could be in several orders: write it as 2030-12-25")
-        readings = _readings(f"{short['rest']}20{short['year']}")
+        readings = _in_this_century(short)
     days = {day for each, day in readings.items() if order in (None, each)}
     if len(days) > 1:
         raise HandgateError(f"{text} could be {' or '.join(map(str, sorted(days)))}: write it so")
@@ -46,8 +46,15 @@ def _readings(text: str) -> dict[Order, date]:
     words = " ".join(re.split(r"[-/., ]+", _WEEKDAY.sub("", _MIDNIGHT.sub("", text[:40])))).strip()
     if day := next(filter(None, (_parsed(words, form) for form in _PLAIN)), None):
         return dict.fromkeys(Order, day)
+    if short := _SHORT_YEAR.fullmatch(words):
+        could_start_with_the_year = _parsed(words, "%y %m %d")
+        return {} if could_start_with_the_year else _in_this_century(short)
     forms = {Order.DAY_FIRST: "%d %m %Y", Order.MONTH_FIRST: "%m %d %Y"}
     return {order: day for order, form in forms.items() if (day := _parsed(words, form))}
+
+
+def _in_this_century(short: re.Match[str]) -> dict[Order, date]:
+    return _readings(f"{short['rest']}20{short['year']}")
 
 
 def _parsed(words: str, form: str) -> date | None:

@@ -63,7 +63,7 @@ def read_direction(text: str) -> Direction:
     raise HandgateError(f"a direction is in, out, break or transfer, not {text[:40]!r}")
 
 
-def attlog_lines(typed_id: str, local: datetime, punch: Punch, is_on_break: bool) -> str:
+def as_attlog(typed_id: str, local: datetime, punch: Punch, is_on_break: bool) -> str:
     """It has no transfer, so that is an out and an in at one moment."""
     states = {IN: "0", OUT: "1", BREAK: "2", TRANSFER: "10"}[punch.direction]
     states = "3" if is_on_break and punch.direction in (IN, TRANSFER) else states

@@ -66,14 +66,13 @@ class Corrections:
             self._check_open(entry.day)
             doomed: list[Punch | Leave] = [entry]
         elif entry in ledger.unplaced:
-            doomed = [each for each in ledger.unplaced if each.repeats(entry)]
+            doomed = [*_with_repeats(entry, ledger.unplaced)]
         else:
             lock = self._lock_on(day := self._workdays.day_of(entry.at))
             fixed = lock.through if lock else 0
             if entry.number <= fixed:
                 self._check_open(day)
-            repeats = (x for x in ledger.punches if x.repeats(entry) and x.job == entry.job)
-            doomed = [x for x in repeats if x.number > fixed and (x.doubt or not entry.doubt)]
+            doomed = [*_with_repeats(entry, [x for x in ledger.punches if x.number > fixed])]
         for each in doomed:
             self._journal.note(self._act, Outcome.VOIDED, person, **mention_of(each))
         return [each.number for each in doomed]
@@ -125,6 +124,13 @@ class Corrections:
     def _check_open(self, day: date) -> None:
         if lock := self._lock_on(day):
             raise HandgateError(f"{lock.period} has been approved: reopen it first")
+
+
+def _with_repeats(punch: Punch, others: list[Punch]) -> list[Punch]:
+    """It may be a repeat itself. A try that failed takes no verified punch with it."""
+    alike = [x for x in others if x.job == punch.job and (x.doubt or not punch.doubt)]
+    first = next(each for each in alike if punch.repeats(each))
+    return [each for each in alike if each.repeats(first) or each.repeats(punch)]
 
 
 def place_by_monotonic_time(home: Home, now: Stamp) -> None:

@@ -24,13 +24,8 @@ _SAVE = (
     f" ON CONFLICT (uuid) DO UPDATE SET {', '.join(f'{x} = excluded.{x}' for x in _FIELDS[:-1])},"
     " folded_id = excluded.folded_id"
 )
-_IDENTIFYING = {
-    "id",
-    "name",
-    "card",
-    "pin",
-    "payroll_id",
-}  # the journal says only that they changed
+# The journal says only that these changed.
+_IDENTIFYING = {"id", "name", "card", "pin", "payroll_id"}
 
 
 class People:

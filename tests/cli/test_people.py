@@ -1,4 +1,4 @@
-"""People, schedules and events from the shell. The commands run in this process, for speed."""
+"""People, schedules and events from the shell."""
 
 import json
 import subprocess
@@ -9,40 +9,17 @@ from datetime import datetime
 
 import pytest
 from openpyxl import Workbook
-from typer.testing import CliRunner
 
 from appliance.access.records import Outcome, Record
 from appliance.cli.acting import shell_user
-from appliance.cli.main import app
 from appliance.errors import HandgateError
 from appliance.matching.template import Template
 from appliance.store.home import open_home
 from tests.acts import ACT, enrol, uuid_of
+from tests.shell import Shell
 
 NAMES = {"0042": "Zoë Ñandú", "7": "李 小龍", "8": "محمد, Jr.", "9": "=1+1"}
 CLEAN = "id,name\n" + "".join(f'{typed_id},"{name}"\n' for typed_id, name in NAMES.items())
-
-
-class Shell:
-    def __init__(self, folder):
-        self.folder, self.home = folder, folder / "home"
-        self("init", "--timezone", "America/New_York")
-
-    def __call__(self, *words, **options):
-        words = [*map(str, words), "--home", str(self.home)]
-        done = CliRunner().invoke(app, words, catch_exceptions=False, **options)
-        assert done.exit_code == 0, done.output
-        return done
-
-    def lines(self, *words):
-        return [json.loads(line) for line in self(*words).stdout.splitlines()]
-
-    def people(self, column="name"):
-        return {x["id"]: x[column] for x in self.lines("people", "list", "--format", "json")}
-
-    def load(self, text, *options):
-        (self.folder / "people.csv").write_text(text)
-        return self("people", "import", self.folder / "people.csv", *options).stderr
 
 
 @pytest.fixture
@@ -260,7 +237,7 @@ def test_a_schedule_that_someone_has_cannot_be_removed(shell):
     with pytest.raises(HandgateError, match="give them another first"):
         shell("schedules", "remove", "DAYS")
     assert shell.lines("schedules", "list") == [
-        {"name": "Days", "hours": "Mon-Fri 08:00-18:00", "unlocks": False}
+        {"name": "Days", "hours": "Mon-Fri 08:00-18:00", "unlocks": False, "rings": False}
     ]
     assert shell.lines("holidays", "list") == [{"date": "2030-12-25", "name": "Christmas"}]
 

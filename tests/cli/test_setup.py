@@ -31,7 +31,8 @@ def test_set_up_guesses_nothing_about_a_lock_and_makes_nothing_when_it_fails(pi,
 
 def test_it_asks_until_it_understands(pi):
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"europe/paris\n\nfail-safe\nMaglock\n LOW \n\nbell\nExit\n\nsh1106\n\n60\n")
+    answers = "europe/paris||fail-safe|Maglock| LOW ||bell|Exit||sh1106||60|Both|"
+    os.write(keyboard, answers.replace("|", "\n").encode())
     result = pi.handgate("setup", stdin=terminal)
     os.close(keyboard)
     os.close(terminal)
@@ -44,7 +45,9 @@ def test_it_asks_until_it_understands(pi):
         60,
     )
     assert found["switches"] == {"exit": 7}
-    assert "Europe/Paris" in (pi.home / "config.toml").read_text()
+    config = (pi.home / "config.toml").read_text()
+    assert "Europe/Paris" in config
+    assert 'serves = "both"' in config
 
 
 def test_a_second_run_keeps_the_key_and_what_was_edited_by_hand(pi):

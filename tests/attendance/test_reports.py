@@ -1,0 +1,89 @@
+"""The timesheet in each form, and the files for payroll."""
+
+import pytest
+from openpyxl import load_workbook
+
+from appliance.errors import HandgateError
+from tests.attendance.office import WHY, rows_of, working
+
+WEEK = ("timesheet", "--period", "2025-03-03")
+
+
+@pytest.fixture
+def week(office):
+    """0042 has 45 hours, of which the last 9 are at job 20. 7 has 4, and a day off."""
+    office.configure("payroll", company_code="xy").punch(working(range(3, 7), "08:00", "17:00"))
+    office.punch("03-07 08:00 in 20, 03-07 17:00 out").punch(working([3], "08:00", "12:00"), "7")
+    office("leave", "add", "2025-03-04", "--id", "7", "--kind", "sick", "--hours", "8", *WHY)
+    return office
+
+
+def test_the_table(week):
+    lines = [" ".join(line.split()) for line in week(*WEEK, "--id", "42").stdout.splitlines()]
+    assert lines[:2] == ["0042 Ada Byron", "hours regular overtime"]
+    assert lines[6:8] == [
+        "Fri 2025-03-07 9.00 4.00 5.00 08:00-17:00; 20: 9.00",
+        "total 45.00 40.00 5.00 usual: 36.00, 20: 9.00",
+    ]
+
+
+def test_the_file_for_adp(week):
+    week(*WEEK, "--format", "adp", "--out", week.folder)
+    assert (week.folder / "PRXY_EPI.csv").read_bytes().split(b"\r\n") == [
+        b"Co Code,Batch ID,File #,Temp Dept,Reg Hours,O/T Hours,Hours 3 Code,Hours 3 Amount",
+        b"XY_,20250309,001002,,4.00,0.00,,",
+        b"XY_,20250309,001002,,,,S,8.00",
+        b"XY_,20250309,001001,,36.00,0.00,,",
+        b"XY_,20250309,001001,20,4.00,5.00,,",
+        b"",
+    ]
+
+
+def test_the_file_for_gusto(week):
+    assert week(*WEEK, "--format", "gusto").stdout.splitlines() == [
+        "last_name,first_name,title,gusto_employee_id,"
+        "regular_hours,overtime_hours,double_overtime_hours,sick_hours",
+        "Jackson,Mary,,001002,4.00,0.00,0.00,8.00",
+        "Byron,Ada,,001001,40.00,5.00,0.00,0.00",
+    ]
+
+
+@pytest.mark.parametrize("form", ["adp", "gusto"])
+def test_a_payroll_file_with_an_open_exception_says_so(week, form):
+    done = week.punch("03-05 08:00 in", "7")(*WEEK, "--format", form, status=3)
+    assert "NOT READY FOR PAYROLL" in done.stderr
+    assert "7 Mary Jackson  missing out" in done.stderr
+    assert "001001" in done.stdout
+
+
+def test_nobody_is_left_out_of_payroll_for_want_of_an_id(week):
+    week("people", "add", "9")
+    out = week.punch(working([3], "08:00", "09:00"), "9").folder / "hours.csv"
+    with pytest.raises(HandgateError, match="no payroll ID: 9"):
+        week(*WEEK, "--format", "adp", "--out", out)
+    assert not out.exists()
+    assert (
+        ",9,,1.00," in week.configure("payroll", uses_our_ids=True)(*WEEK, "--format", "adp").stdout
+    )
+
+
+def test_the_workbook_has_numbers_that_add_up_and_ids_that_are_text(week):
+    week(*WEEK, "--format", "xlsx", "--out", week.folder / "hours.xlsx")
+    book = load_workbook(week.folder / "hours.xlsx")
+    _, *days = book["Days"].values
+    assert sum(row[3] for row in days if row[0] == "0042") == 45
+    assert f"{days[0][2]:%F}" == "2025-03-03"
+    assert [*book["Totals"].values][2][:6] == ("0042", "Ada Byron", "001001", 45, 40, 5)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "@A1 -A2", "<b>Zoë</b> 李", "{=1+1}", "http://x.example"])
+def test_a_name_stays_text(week, name):
+    week("people", "set", "7", "--name", name)
+    assert name in week(*WEEK).stdout
+    for form in ("csv", "gusto"):
+        cells = rows_of(week(*WEEK, "--format", form).stdout)[0].values()
+        assert not any(each.startswith(("=", "@", "-", "+")) for each in cells)
+    week(*WEEK, "--format", "xlsx", "--out", week.folder / "hours.xlsx")
+    cell = load_workbook(week.folder / "hours.xlsx")["Days"]["B2"]
+    assert (cell.value, cell.data_type, cell.hyperlink) == (name, "s", None)
+    assert name.replace("<", "&lt;").replace(">", "&gt;") in week(*WEEK, "--format", "card").stdout
