@@ -10,6 +10,7 @@ import commands
 import door
 import identify
 import photos
+import timesheet
 
 from appliance.vision.runtime import prepare_process
 
@@ -20,7 +21,7 @@ def main(folder: Path) -> None:
     os.sched_setaffinity(0, {min(cores)})
     met = [*aam_fit.main(folder), *photos.main(folder), *identify.main()]
     os.sched_setaffinity(0, cores)  # the daemon has two processes, and a Pi has four cores
-    met += [*door.main(), *commands.main(folder)]
+    met += [*door.main(), *commands.main(folder), *timesheet.main()]
     administration.main()
     if not all(met):
         sys.exit(f"{met.count(False)} of {len(met)} targets were missed.")

@@ -28,7 +28,7 @@ def evaluate(
     ] = False,
 ) -> None:
     """Measure error rates on a set of photographs, and run both papers' experiments on it."""
-    _require("lab", "jinja2", "matplotlib")
+    _require("lab", "matplotlib")
     from appliance.cli import evaluate
 
     evaluate.run(folder, out, manifest, rig, models, outlines, retrain)

@@ -47,14 +47,13 @@ def run(folder: Path, path: Path, options: Options, reason: str) -> None:
         del rows
         new = [
             (punch, person)
-            for person, read in by_person.items()
-            for punch in _new(home, person, read, options, errors)
+            for person, read in sorted(by_person.items())  # as the indexes are, which is quicker
+            for punch in sorted(_new(home, person, read, options, errors))
         ]
         named = [f"row {line}: {error}" for line, error in sorted(errors.items())]
         if errors and not options.skip_bad_rows:
             heading = f"nothing was imported from {path}; --skip-bad-rows would take the rest:"
             raise HandgateError(listing(heading, named))
-        new.sort()
         records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
         home.journal.extend(() if options.dry_run else records, act.stamp)
         late = _count_late(home, [punch for punch, _ in new])

@@ -11,14 +11,19 @@ from appliance.attendance.punches import HOUR
 from appliance.attendance.timecard import Timecard
 from appliance.attendance.wording import DAY_COLUMNS, TOTAL_COLUMNS, Cell, day_rows, total_row
 from appliance.attendance.workdays import Workdays
+from appliance.errors import HandgateError
 
+MOST_ROWS = 1 << 20
 _WIDTHS = {"name": 28, "shifts": 42, "exceptions": 42, "notes": 30}
 
 
 def write_workbook(cards: Iterable[Timecard], workdays: Workdays, out: IO[bytes]) -> None:
     book = Workbook(write_only=True)
     days, totals = _sheet(book, "Days", DAY_COLUMNS), _sheet(book, "Totals", TOTAL_COLUMNS)
+    rows = 1
     for card in cards:
+        if (rows := rows + len(card.days)) > MOST_ROWS:
+            raise HandgateError(f"a sheet holds {MOST_ROWS:,} rows: ask for fewer days, or for CSV")
         for row in day_rows(card, workdays):
             days.append([_cell(days, each) for each in row])
         totals.append([_cell(totals, each) for each in total_row(card)])
