@@ -32,7 +32,10 @@ def restore(folder: Path, path: Path, passphrase_file: Path | None, replace: boo
     done = backup.restore(path, folder, _passphrase(passphrase_file), act_now(), replace)
     say(f"Restored the settings, the journal and the people ({done.people:,}) into {folder}.")
     if done.set_aside:
-        say(f"What was there is in {done.set_aside}. Delete that once you are sure.")
+        say(
+            f"What was there is in {done.set_aside}. Before you delete that, take out any punches"
+            f" made since the backup: `handgate punches export --home {done.set_aside} --from DAY`."
+        )
     if not (folder / WIRING).exists():
         say("A backup holds no wiring: run `handgate setup`.")
     if done.kept_own_rig:

@@ -34,9 +34,11 @@ def day_in_period(text: str | None, workdays: Workdays) -> date:
 def period_of(span: Span, workdays: Workdays) -> Period:
     if not (span.first or span.last):
         return workdays.period_of(day_in_period(span.period, workdays))
-    if span.period or not (span.first and span.last):
-        raise HandgateError("give both --from and --to, or else --period")
-    period = Period(working_day(span.first), working_day(span.last))
+    if span.period or not span.first:
+        raise HandgateError("give --from, with or without --to; or else --period")
+    first = working_day(span.first)
+    last = working_day(span.last) if span.last else max(first, workdays.day_of(now()))
+    period = Period(first, last)
     if period.last < period.first:
         raise HandgateError(f"--to {period.last} is before --from {period.first}")
     if (period.last - period.first).days >= MOST_DAYS:

@@ -11,7 +11,7 @@ from appliance.files.dates import Order
 
 Text = str | None
 First = Annotated[Text, typer.Option("--from", help="The first day.")]
-Last = Annotated[Text, typer.Option("--to", help="The last day, which is included.")]
+Last = Annotated[Text, typer.Option("--to", help="The last day, included; by default, today.")]
 PayPeriod = Annotated[
     Text, typer.Option("--period", help="A day in a pay period, or last. By default, this one.")
 ]

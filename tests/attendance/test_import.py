@@ -3,7 +3,9 @@ from datetime import datetime, time
 
 import pytest
 from openpyxl import Workbook
+from typer.testing import CliRunner
 
+from appliance.cli.main import app
 from appliance.errors import HandgateError
 from tests.attendance.office import YEAR, Office, working
 
@@ -121,3 +123,16 @@ def test_an_attlog_whose_states_may_be_in_another_column_is_not_guessed_at(offic
         office.take(text, name="attlog.dat")
     office.take(text, "--state-column", "3", name="attlog.dat")
     assert office.column("shifts") == DAY
+
+
+def test_punches_made_since_a_backup_can_be_brought_back_after_restoring_it(office):
+    secret, backup = office.folder / "secret", office.folder / "door.backup"
+    secret.write_text("twelve characters")
+    office.punch("03-03 08:00 in, 03-03 16:00 out")("backup", backup, "--passphrase-file", secret)
+    office.punch("03-04 08:00 in, 03-04 15:00 out")
+    told = office("restore", backup, "--passphrase-file", secret, "--replace").stderr
+    assert office.hours == {"03-03": "8.00"}
+    command = told.split("`handgate ")[1].split("`")[0].replace("DAY", "2025-03-03").split()
+    exported = CliRunner().invoke(app, [*command, "--to", "2025-12-31"]).stdout
+    assert "2 added, 2 here already" in office.take(exported, name="attlog.dat")
+    assert office.hours == {"03-03": "8.00", "03-04": "7.00"}

@@ -87,3 +87,9 @@ def test_a_name_stays_text(week, name):
     cell = load_workbook(week.folder / "hours.xlsx")["Days"]["B2"]
     assert (cell.value, cell.data_type, cell.hyperlink) == (name, "s", None)
     assert name.replace("<", "&lt;").replace(">", "&gt;") in week(*WEEK, "--format", "card").stdout
+
+
+def test_from_alone_runs_through_today(office, monkeypatch):
+    office.punch(working([3, 4, 5], "08:00", "16:00"))
+    monkeypatch.setattr("appliance.cli.selection.now", lambda: 1741132800)  # 4 March, 19:00 there
+    assert list(office.column("hours", "--from", "2025-03-03")) == ["03-03", "03-04"]

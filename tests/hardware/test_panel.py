@@ -14,6 +14,7 @@ from appliance.hardware.drivers import oled, usb_keypad
 from appliance.hardware.drivers.pwm_lamp import PwmLamp
 from appliance.hardware.wiring import Oled
 from appliance.terminal.prompts import ADVICE, Prompt
+from tests.conftest import absent
 from tests.pi.bench import in_a_thread, until
 from tests.pi.unit import LAMP
 
@@ -70,6 +71,20 @@ def test_everything_that_the_terminal_says_fits_the_display():
         near, far = (np.array(oled.picture(prompt.value, detail, each)) for each in (0, 15))
         assert near.sum() == far.sum() > 0, (prompt, detail)  # moving it cuts nothing off
         assert near[-1].sum() + near[:, -1].sum() == 0
+
+
+@pytest.mark.parametrize("name", ["Maximilian Featherstoneh", "José Núñez de la Peña", "山田 太郎"])
+def test_the_fullest_answer_to_a_punch_fits_the_display(name):
+    detail = f"{name}\nDay 10:45, week 42:15\nA punch is missing\nDoor: not at this time"
+    near, far = (np.array(oled.picture(Prompt.PUNCHED_IN.value, detail, x)) for x in (0, 15))
+    assert near.sum() == far.sum()
+
+
+def test_a_name_in_any_script_is_drawn_in_its_own_letters():
+    if not oled.UNIFONT.exists():
+        absent("install fonts-unifont")
+    names = ("山田", "田中", "Иван", "Пётр", "José", "Josè")  # a missing letter is always one box
+    assert len({oled.picture("In", name).tobytes() for name in names}) == len(names)
 
 
 @pytest.mark.parametrize("kind", ["ssd1306", "sh1106"])

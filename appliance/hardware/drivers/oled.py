@@ -1,5 +1,6 @@
 """A 128 x 64 OLED on I2C. A thread draws it: a picture takes longer to send than a frame lasts."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -121,7 +122,9 @@ def _lines(text: str, size: int, width: int) -> Iterator[tuple[str, Font, int]]:
         yield text, font, UNIFONT_SIZE
         return
     line, plain = "", _font(size)
-    for word in text.split():
+    clauses = re.split(r"(?<=,) ", text)  # "week" stays with its hours
+    is_short = all(plain.getlength(each, "1") <= width for each in clauses)
+    for word in clauses if is_short else text.split():
         if line and plain.getlength(f"{line} {word}", "1") > width:
             yield line, plain, size + 1
             line = ""
