@@ -1,6 +1,7 @@
 """What people and their supervisors put on a time card."""
 
 import re
+import unicodedata
 from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
@@ -45,9 +46,13 @@ class Leave(NamedTuple):
     number: int = 0
 
 
-def check_job(code: str) -> None:
-    if code and not re.fullmatch(r"\w[\w ./&-]{0,39}", code):
+def read_job(text: str) -> str:
+    """An accent can be spelt in two ways, which must not make two jobs."""
+    code = unicodedata.normalize("NFC", text[:100])
+    unmarked = "".join(x for x in code if not unicodedata.category(x).startswith("M"))
+    if code and not (len(code) <= 40 and re.fullmatch(r"\w[\w ./&-]*", unmarked)):
         raise HandgateError(f"a job's code is up to 40 letters and digits, not {code[:50]!r}")
+    return code
 
 
 def in_hours(seconds: int) -> str:

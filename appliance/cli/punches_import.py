@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from appliance.access.records import Outcome
 from appliance.attendance.ledger import punch_details
-from appliance.attendance.punches import HOUR, Direction, Punch, check_job
+from appliance.attendance.punches import HOUR, Direction, Punch, read_job
 from appliance.cli.acting import acting
 from appliance.cli.common import listing, say
 from appliance.cli.timekeeping import Occurrence
@@ -39,6 +39,8 @@ class Read(NamedTuple):
 
 def run(folder: Path, path: Path, options: Options, reason: str) -> None:
     rows = list(islice(listed_punches(path, options.state_column), MOST_ROWS + 1))
+    if not rows:
+        raise HandgateError(f"{path} holds no punches")
     if len(rows) > MOST_ROWS:
         raise HandgateError(f"{path} has over {MOST_ROWS:,} punches: split it")
     count, errors = len(rows), dict[int, str]()
@@ -75,8 +77,7 @@ def _read(
     for row in rows:
         try:
             readings = readings_of(row.time, zone, order, row.day)
-            check_job(row.job)
-            read = Read(row.line, readings, read_direction(row.direction), row.job)
+            read = Read(row.line, readings, read_direction(row.direction), read_job(row.job))
             by_person[holders.at(row.id, readings[0])].append(read)
         except HandgateError as error:
             errors[row.line] = f"{error}{', or give --dates' if 'could be' in str(error) else ''}"

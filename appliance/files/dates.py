@@ -10,6 +10,7 @@ from functools import lru_cache
 from appliance.errors import HandgateError
 
 YEARS = range(1900, 10_000)
+_DAY_NUMBER = re.compile(r"[0-9]{5}([.,][0-9]{1,20})?")
 _MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$", re.IGNORECASE)
 _SHORT_YEAR = re.compile(r"(?P<rest>\w{1,2}[-/. ]\w{1,9}[-/. ])(?P<year>[0-9]{2})")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ", re.IGNORECASE)
@@ -28,6 +29,7 @@ def order_shown_by(texts: Iterable[str]) -> Order | None:
 
 
 def read_date(text: str, order: Order | None = None) -> date:
+    refuse_a_day_number(text)
     readings = _readings(text)
     if not readings and (short := _SHORT_YEAR.fullmatch(text)):
         if not order:
@@ -39,6 +41,12 @@ def read_date(text: str, order: Order | None = None) -> date:
     if not days:
         raise HandgateError(f"{text[:40]!r} is not a date: write it as 2030-12-25")
     return days.pop()
+
+
+def refuse_a_day_number(text: str) -> None:
+    """It counts from 1900 or from 1904, and nothing says which."""
+    if _DAY_NUMBER.fullmatch(text):
+        raise HandgateError(f"{text} is not a date but a spreadsheet's day number: format it")
 
 
 @lru_cache(4096)

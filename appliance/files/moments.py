@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from appliance.attendance.workdays import YEARS
 from appliance.errors import HandgateError
-from appliance.files.dates import Order, read_date
+from appliance.files.dates import Order, read_date, refuse_a_day_number
 
 _MOMENT = re.compile(
     r"(?:(?P<day>.*?[0-9])(?:,?\s+(?:at\s+)?|T))?"
@@ -26,6 +26,7 @@ def day_in(text: str) -> str:
 def readings_of(text: str, zone: ZoneInfo, order: Order | None = None, day: str = "") -> list[int]:
     """One moment; or two, in the hour that the clocks repeat. `day` serves if it has no date."""
     parts = _MOMENT.fullmatch(text) if len(text) <= MAX_LENGTH else None
+    refuse_a_day_number(text)
     if not (parts and (day := parts["day"] or day)):
         raise HandgateError(f"{text[:40]!r} is not a date and time: write it as 2030-12-25 08:00")
     if (date := read_date(day, order)).year not in YEARS:

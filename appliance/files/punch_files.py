@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,10 @@ _WORDS = {
 _DIRECTIONS = {word: each for each, words in _WORDS.items() for word in words.split()}
 _STATES = {"0": IN, "1": OUT, "2": BREAK, "3": IN, "4": IN, "5": OUT}  # 4 and 5 are overtime's
 _ATTLOG_LINE = re.compile(r"\s*[\w-]+[\t ]+[^\t,;]+:[^\t,;]+([\t ]+[0-9]+){4,}\s*")
+
+_PART_OF_A_PUNCH = r'[\s"]*+[0-9]|.*:[0-9]{2} ++[0-9]|[^\t,;]*+[\t,;].*:[0-9]{2}'
+# Up to three cells. More may be a header, whose columns could be in another order.
+_TITLE = re.compile(rf"(?!{_PART_OF_A_PUNCH})[^\t,;]*+([\t,;][^\t,;]*+){{0,2}}+[\s,;]*+")
 
 
 class Listed(NamedTuple):
@@ -95,8 +100,13 @@ def _in_attlog(path: Path, text: str, state_column: int | None) -> Iterator[List
 
 
 def _attlog_fields(text: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if "\t" in line.strip():
-            yield number, [each.strip() for each in line.strip().split("\t")]
-        elif words := line.split():  # an editor has turned its tabs into spaces
-            yield number, [words[0], " ".join(words[1:3]), *words[3:]]
+    """Below any title. A spreadsheet may have changed its tabs, and an editor made them spaces."""
+    lines = dropwhile(lambda x: _TITLE.fullmatch(x[1]), enumerate(io.StringIO(text, None), 1))
+    for number, line in lines:
+        if separator := next((each for each in "\t;," if each in line.strip()), None):
+            fields = [each.strip(' "') for each in line.strip().split(separator)]
+        else:
+            words = line.split()
+            fields = [*words[:1], " ".join(words[1:3]), *words[3:]]
+        if any(fields):
+            yield number, fields

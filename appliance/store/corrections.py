@@ -13,7 +13,7 @@ from appliance.attendance.ledger import (
     punch_details,
 )
 from appliance.attendance.pairing import Pairing
-from appliance.attendance.punches import DAY, HOUR, Leave, Punch, check_job, in_hours
+from appliance.attendance.punches import DAY, HOUR, Leave, Punch, in_hours, read_job
 from appliance.attendance.timecard import MARGIN, Lock
 from appliance.errors import HandgateError
 from appliance.store.home import Home
@@ -32,7 +32,7 @@ class Corrections:
 
     def add(self, person: str, punch: Punch) -> int:
         """Its number."""
-        check_job(punch.job)
+        punch = punch._replace(job=read_job(punch.job))
         self._check_open(self._workdays.day_of(punch.at))
         if self._act.stamp.trusted and punch.at > self._act.stamp.at + DAY:
             raise HandgateError(f"{self._workdays.local(punch.at):%Y-%m-%d} has not come yet")

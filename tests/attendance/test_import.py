@@ -46,8 +46,11 @@ def workbook(*rows):
         ),
         ("1_attlog.dat", ATTLOG),
         ("attlog.txt", ATTLOG.replace("\t", "  ")),
+        ("attlog.dat", "Gate 2, March;;;;;\n;;;;;\n" + ATTLOG.replace("\t", ";")),
+        ("attlog.dat", "Printed 2025-04-01 09:00\n\n" + ATTLOG.replace("\t", ",")),
+        ("attlog.dat", ATTLOG.replace("2025", '"2025').replace(":00\t", ':00"\t')),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_files_as_people_save_them(office, name, content):
     assert office.take(content, name=name) == "2 added, 0 here already.\n"
@@ -62,6 +65,7 @@ def test_files_as_people_save_them(office, name, content):
         ("7,1970-01-01 00:03,in", "not in the years"),
         ("7,2025-03-14 25:00,in", "not a time of day"),
         ("7,2025-03-14,in", "not a date and time"),
+        ("7,45730.25,in", "a spreadsheet's day number"),
         ("7,2025-03-14 08:00,", "a direction is"),
         ("7,03/04/2025 08:00,in", "--dates"),
         ("7,2025-03-09 02:30,in", "the clocks went forward"),
@@ -136,3 +140,28 @@ def test_punches_made_since_a_backup_can_be_brought_back_after_restoring_it(offi
     exported = CliRunner().invoke(app, [*command, "--to", "2025-12-31"]).stdout
     assert "2 added, 2 here already" in office.take(exported, name="attlog.dat")
     assert office.hours == {"03-03": "8.00", "03-04": "7.00"}
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "x42 2025-03-14 07:00:00 1 0 1 0",
+        "A7\t2025-03-14 07:00",
+        "ID\tTime\tDevice\tMethod\tState\tCode",
+    ],
+)
+def test_a_damaged_punch_or_a_header_is_not_passed_over_as_a_title(office, first):
+    with pytest.raises(HandgateError, match="row 1: "):
+        office.take(f"{first}\n{ATTLOG}", name="attlog.dat")
+
+
+@pytest.mark.parametrize(("typed", "job"), [("Ku\u0308che", "K\u00fcche"), ("रसोई", "रसोई")])
+def test_a_job_may_be_in_any_script_and_has_one_spelling(office, typed, job):
+    office.punch(f"03-03 08:00 in {typed}, 03-03 12:00 transfer {job}, 03-03 16:00 out")
+    assert office.column("jobs") == {"03-03": f"{job}: 8.00"}
+
+
+@pytest.mark.parametrize("content", ["", "Export failed\n"])
+def test_a_file_with_no_punches_is_not_called_imported(office, content):
+    with pytest.raises(HandgateError, match="holds no punches"):
+        office.take(content, name="attlog.dat")
