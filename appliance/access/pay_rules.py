@@ -1,9 +1,18 @@
 """The tables of config.toml that say how punches become paid hours."""
 
+import re
 from datetime import date, time
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model_validator
+from pydantic import (
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    field_validator,
+    model_validator,
+)
 
 from appliance.geometry.rig import Table
 
@@ -12,7 +21,6 @@ MOST_SHIFT_HOURS = 48
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Hours = Annotated[StrictFloat, Field(ge=0, le=24)]
 Minutes = Annotated[StrictInt, Field(ge=0, le=240)]
-JobNumber = Annotated[StrictStr, Field(pattern="^[0-9]{1,14}$")]
 EarningsCode = Annotated[StrictStr, Field(pattern="^[A-Za-z0-9]{1,3}$")]
 
 
@@ -33,7 +41,14 @@ class AttendanceSettings(Table):
     meal_minutes: Minutes = 0
     meal_after_hours: Hours = 6.0
     round_minutes: Literal[0, 1, 5, 6, 10, 15] = 0
-    jobs: dict[JobNumber, Annotated[StrictStr, Field(max_length=40)]] = Field(default_factory=dict)
+    jobs: dict[StrictStr, Annotated[StrictStr, Field(max_length=40)]] = Field(default_factory=dict)
+
+    @field_validator("jobs", mode="before")
+    @classmethod
+    def _are_numbered(cls, jobs: object) -> object:
+        if isinstance(jobs, dict) and not all(re.fullmatch("[0-9]{1,14}", x) for x in jobs):
+            raise ValueError('write each as its number and its name: 10 = "Assembly"')
+        return jobs
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

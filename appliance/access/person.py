@@ -83,8 +83,13 @@ def check_id(text: str) -> None:
 def check_name(text: str) -> None:
     if len(text) > MAX_NAME_LENGTH:
         raise HandgateError(f"a name has at most {MAX_NAME_LENGTH} characters")
-    if not text.isprintable() and any(unicodedata.category(x) in ("Cc", "Cs") for x in text):
+    if not text.isprintable() and any(map(_is_no_text, text)):
         raise HandgateError(f"the name {text!r} holds a control character")
+
+
+def _is_no_text(character: str) -> bool:
+    """XML, and so a workbook, cannot hold the last two."""
+    return unicodedata.category(character) in ("Cc", "Cs") or character in "\ufffe\uffff"
 
 
 def check_payroll_id(text: str) -> None:

@@ -48,8 +48,9 @@ class Rules:
         return None if is_in_hours else Refusal.OUT_OF_HOURS
 
     def invalidity(self, person: Person, now: Stamp) -> Refusal | None:
-        if not person.enabled:
-            return Refusal.DISABLED
+        return self.untimeliness(person, now) if person.enabled else Refusal.DISABLED
+
+    def untimeliness(self, person: Person, now: Stamp) -> Refusal | None:
         if not (person.valid_from or person.valid_until):
             return None
         if (local := self._local(now)) is None:

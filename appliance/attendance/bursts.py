@@ -12,12 +12,18 @@ def bursts(punches: Sequence[Punch]) -> Iterator[tuple[Burst, Punch | None]]:
     """Of punches in order; each with the punch that follows it."""
     burst: Burst = []
     for punch in punches:
-        if burst and punch.at - burst[0].at >= REPEAT_SECONDS and not punch.repeats(burst[0]):
+        if burst and not _joins(burst, punch):
             yield burst, punch
             burst = []
         burst.append(punch)
     if burst:
         yield burst, None
+
+
+def repeated_by(punch: Punch, earlier: Sequence[Punch]) -> Punch | None:
+    """The punch that it would only say again."""
+    *_, (last, _) = bursts([*earlier, punch])
+    return last[0] if len(last) > 1 and last[-2].direction is punch.direction else None
 
 
 def is_tied(burst: Burst) -> bool:
@@ -40,3 +46,7 @@ def meaning(burst: Burst, is_working: bool, goes_on: bool) -> list[Punch]:
             start._replace(at=burst[0].at, direction=Direction.IN, job=starts[-1].job),
         ]
     return [start._replace(at=burst[0].at, job=starts[-1].job)]
+
+
+def _joins(burst: Burst, punch: Punch) -> bool:
+    return punch.at - burst[0].at < REPEAT_SECONDS or punch.repeats(burst[0])

@@ -2,62 +2,34 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 from appliance.access.pay_rules import AttendanceSettings
-from appliance.attendance.pairing import Stretch
+from appliance.attendance.figures import Figures
+from appliance.attendance.pairing import JOINED_SECONDS, Stretch
 from appliance.attendance.punches import HOUR, MINUTE, Direction, Leave, Punch
 from appliance.attendance.workdays import ONE_DAY, Workdays
-
-JOINED_SECONDS = HOUR  # an out and an in so close are a pause in one shift
 
 Shift = list[Stretch]
 
 
 @dataclass(slots=True)
-class Figures:
-    """Of a day or of several."""
+class Piece:
+    """Paid time on one day, at one job."""
 
-    jobs: dict[str, list[int]] = field(default_factory=dict)  # regular, overtime and double time
-    leave: dict[str, int] = field(default_factory=dict)
-    gain: int = 0  # from rounding
-    deducted: int = 0  # for meals that were not punched
-
-    @property
-    def worked(self) -> int:
-        return sum(map(sum, self.jobs.values()))
-
-    @property
-    def by_rate(self) -> list[int]:
-        return [sum(rate) for rate in zip((0, 0, 0), *self.jobs.values(), strict=True)]
-
-    def add_work(self, job: str, seconds: Sequence[int]) -> None:
-        before = self.jobs.get(job, (0, 0, 0))
-        self.jobs[job] = [before[0] + seconds[0], before[1] + seconds[1], before[2] + seconds[2]]
-
-    def add_leave(self, kind: str, seconds: int) -> None:
-        self.leave[kind] = self.leave.get(kind, 0) + seconds
-
-
-@dataclass(slots=True)
-class _Piece:
     day: date
     job: str
-    seconds: int
+    start: int
+    end: int
+    gain: int = 0
+    deducted: int = 0
 
-
-def total_of(days: Iterable[Figures]) -> Figures:
-    total = Figures()
-    for day in days:
-        for job, seconds in day.jobs.items():
-            total.add_work(job, seconds)
-        for kind, leave in day.leave.items():
-            total.add_leave(kind, leave)
-        total.gain += day.gain
-        total.deducted += day.deducted
-    return total
+    @property
+    def seconds(self) -> int:
+        return self.end - self.start + self.gain - self.deducted
 
 
 def shifts(stretches: Iterable[Stretch], workdays: Workdays) -> Iterator[tuple[date, Shift]]:
@@ -74,20 +46,34 @@ def shifts(stretches: Iterable[Stretch], workdays: Workdays) -> Iterator[tuple[d
         yield workdays.day_of(shift[0].start.at), shift
 
 
-def figures_by_day(
-    worked: Iterable[tuple[date, Shift]], leave: Iterable[Leave], workdays: Workdays
-) -> dict[date, Figures]:
-    """Right for each workweek whose shifts are all given."""
-    rules, days = workdays.rules, defaultdict[date, Figures](Figures)
-    overtime = _Overtime(workdays)
+def pieces_of(
+    worked: Iterable[tuple[date, Shift]], workdays: Workdays, cuts: Sequence[int] = ()
+) -> Iterator[Piece]:
+    """None reaches across any of `cuts`, which are in order."""
+    rules = workdays.rules
     for day, shift in worked:
         pieces = list(_paid_pieces(day, shift, workdays))
         if pieces and rules.meal_minutes:
-            _deduct_a_meal(shift, pieces, days, rules)
+            _deduct_a_meal(shift, pieces, rules)
         if pieces and rules.round_minutes:
-            _round(shift, pieces, days, workdays)
+            _round(shift, pieces, workdays)
         for piece in pieces:
-            days[piece.day].add_work(piece.job, overtime.share(piece.day, piece.seconds))
+            yield from _cut(piece, cuts) if cuts else (piece,)
+
+
+def figures_by_day(
+    pieces: Iterable[Piece],
+    leave: Iterable[Leave],
+    workdays: Workdays,
+    approved: Mapping[date, Figures],
+) -> dict[date, Figures]:
+    """Right for each workweek whose days are all given, as pieces or as approved."""
+    days, overtime = defaultdict[date, Figures](Figures), _Overtime(workdays, approved)
+    for piece in pieces:
+        figures = days[piece.day]
+        figures.add_work(piece.job, overtime.share(piece.day, piece.seconds))
+        figures.gain += piece.gain
+        figures.deducted += piece.deducted
     for each in leave:
         days[each.day].add_leave(each.kind, each.seconds)
     return days
@@ -99,33 +85,37 @@ def is_paid(start: Punch, end: Punch, rules: AttendanceSettings) -> bool:
     return is_work or (end.at - start.at) // MINUTE <= rules.paid_break_minutes
 
 
-def _paid_pieces(day: date, shift: Shift, workdays: Workdays) -> Iterator[_Piece]:
+def _paid_pieces(day: date, shift: Shift, workdays: Workdays) -> Iterator[Piece]:
     is_split = workdays.rules.overnight == "split"
     for stretch in shift:
         if is_paid(*stretch, workdays.rules):
             start, end, job = stretch.start.at, stretch.end.at, stretch.start.job
             while is_split and end > (boundary := workdays.start_of(day + ONE_DAY)):
                 if start < boundary:
-                    yield _Piece(day, job, boundary - start)
+                    yield Piece(day, job, start, boundary)
                 start, day = max(start, boundary), day + ONE_DAY
-            yield _Piece(day, job, end - start)
+            yield Piece(day, job, start, end)
 
 
-def _deduct_a_meal(
-    shift: Shift, pieces: list[_Piece], days: dict[date, Figures], rules: AttendanceSettings
-) -> None:
+def _cut(piece: Piece, cuts: Sequence[int]) -> Iterator[Piece]:
+    """What was gained or deducted stays with the longer part."""
+    ends = [piece.start, *(at for at in cuts if piece.start < at < piece.end), piece.end]
+    parts = [Piece(piece.day, piece.job, *each) for each in pairwise(ends)]
+    longest = max(parts, key=lambda each: each.seconds)
+    longest.deducted = min(piece.deducted, longest.seconds + max(piece.gain, 0))
+    longest.gain = max(piece.gain, -longest.seconds)
+    return iter(parts)
+
+
+def _deduct_a_meal(shift: Shift, pieces: list[Piece], rules: AttendanceSettings) -> None:
     """Only from a shift that shows no unpaid time at all."""
     paid = sum(each.seconds for each in pieces)
     if paid > rules.meal_after_hours * HOUR and paid == shift[-1].end.at - shift[0].start.at:
         longest = max(pieces, key=lambda each: each.seconds)
-        meal = min(rules.meal_minutes * MINUTE, longest.seconds)
-        longest.seconds -= meal
-        days[longest.day].deducted += meal
+        longest.deducted = min(rules.meal_minutes * MINUTE, longest.seconds)
 
 
-def _round(
-    shift: Shift, pieces: list[_Piece], days: dict[date, Figures], workdays: Workdays
-) -> None:
+def _round(shift: Shift, pieces: list[Piece], workdays: Workdays) -> None:
     """A shift's two ends, to the nearest mark on the wall clock. Breaks are never rounded."""
 
     def to_the_mark(at: int) -> int:
@@ -135,28 +125,29 @@ def _round(
 
     ends = (pieces[0], -to_the_mark(shift[0].start.at)), (pieces[-1], to_the_mark(shift[-1].end.at))
     for piece, gain in sorted(ends, key=lambda end: -end[1]):
-        gain = max(gain, -piece.seconds)
-        piece.seconds += gain
-        days[piece.day].gain += gain
+        piece.gain += max(gain, -piece.seconds)
 
 
 class _Overtime:
     """Takes work in order. An hour of daily overtime does not count towards the week's as well."""
 
-    def __init__(self, workdays: Workdays) -> None:
+    def __init__(self, workdays: Workdays, approved: Mapping[date, Figures]) -> None:
         rules, self._week_of = workdays.rules, workdays.week_of
         limits = rules.daily_overtime_hours, rules.daily_double_hours, rules.weekly_overtime_hours
         self._daily, self._double, self._weekly = (round(x * HOUR) or math.inf for x in limits)
         self._day = self._week = date.min
-        self._worked_today = self._regular_this_week = 0
+        self._worked_today = self._regular_this_week = self._approved_this_week = 0
+        self._approved = [(day, each.by_rate[0]) for day, each in approved.items()]
 
     def share(self, day: date, seconds: int) -> tuple[int, int, int]:
         if day != self._day:
             self._day, self._worked_today = day, 0
             if (week := self._week_of(day)) != self._week:
                 self._week, self._regular_this_week = week, 0
+            self._approved_this_week = sum(x for when, x in self._approved if week <= when < day)
         single = int(max(min(seconds, self._double - self._worked_today), 0))
-        room = min(self._daily - self._worked_today, self._weekly - self._regular_this_week)
+        this_week = self._approved_this_week + self._regular_this_week
+        room = min(self._daily - self._worked_today, self._weekly - this_week)
         regular = int(max(min(single, room), 0))
         self._worked_today += seconds
         self._regular_this_week += regular

@@ -4,6 +4,7 @@ A correction is an event of its own. It is filed at the moment of what it correc
 finds the one finds the other.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
@@ -31,6 +32,16 @@ class Ledger:
     @property
     def sound(self) -> list[Punch]:
         return [each for each in self.punches if not each.doubt]
+
+    @property
+    def latest_if_unplaced(self) -> Punch | None:
+        """Their last punch, if only the journal's order shows that it is."""
+        newest = max((each.number for each in self.punches), default=0)
+        return self.unplaced[-1] if self.unplaced and self.unplaced[-1].number > newest else None
+
+    def between(self, since: int, before: int) -> list[Punch]:
+        first, after = (bisect_left(self.punches, x, key=lambda y: y.at) for x in (since, before))
+        return self.punches[first:after]
 
 
 def ledger_of(lines: Iterable[Line]) -> Ledger:
@@ -81,9 +92,12 @@ def leave_details(leave: Leave) -> Details:
     return filed_at(noon_of(leave.day)) | {"kind": leave.kind, "seconds": leave.seconds}
 
 
+def moment_of(entry: Punch | Leave) -> int:
+    return entry.at if isinstance(entry, Punch) else noon_of(entry.day)
+
+
 def mention_of(entry: Punch | Leave) -> Details:
-    at = entry.at if isinstance(entry, Punch) else noon_of(entry.day)
-    return filed_at(at) | {"punch": entry.number}
+    return filed_at(moment_of(entry)) | {"punch": entry.number}
 
 
 def filed_at(at: int) -> Details:

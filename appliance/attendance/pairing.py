@@ -13,7 +13,8 @@ from appliance.attendance.problems import Problem, Trouble
 from appliance.attendance.punches import HOUR, MINUTE, Direction, Punch
 
 LONGEST_BREAK, LONGEST_STRETCH = 4 * HOUR, MOST_SHIFT_HOURS * HOUR
-LONGEST_MEAL = 90 * MINUTE  # a transfer ends a break, unless it is so late that an in was missed
+LONGEST_MEAL = 90 * MINUTE  # a transfer or the break key ends a break; later, an in was missed
+JOINED_SECONDS = HOUR  # an out and an in so close are a pause in one shift
 IN, OUT, BREAK, TRANSFER = Direction
 
 
@@ -38,8 +39,10 @@ class Pairing:
         self._allowed = allowed
         self._longest, self._usual = rules.longest_shift_hours * HOUR, rules.ask_after_hours * HOUR
         for burst, following in bursts(punches):
-            for punch in burst if len(burst) == 1 else self._meant_by(burst, following):
-                self._take(punch)
+            first, *resumed = burst if len(burst) == 1 else self._meant_by(burst, following)
+            self._take(first)
+            if resumed:  # straight after an out, so `began` stands: the shift goes on
+                self.open = resumed[0]
 
     def is_on_shift(self, now: int) -> bool:
         return bool(self.open and self.open.at <= now <= self.began + self._longest)
@@ -69,8 +72,12 @@ class Pairing:
     def _take(self, punch: Punch) -> None:
         was = self.open
         if was and not _continues(was, punch):
-            self.problems.append(_unended(was))
-            if was.direction is BREAK and punch.direction in (OUT, TRANSFER):  # one fault, not two
+            is_twice = (
+                was.direction is punch.direction is IN and punch.at - was.at <= JOINED_SECONDS
+            )
+            self.problems.append(Problem(Trouble.TWICE, punch) if is_twice else _unended(was))
+            if was.direction is BREAK and punch.direction is not IN:  # one fault, not two
+                punch = punch._replace(job=was.job) if punch.direction is BREAK else punch
                 self.open = None if punch.direction is OUT else punch
                 self.began = self.began if punch.at - self.began <= self._longest else punch.at
                 return
@@ -79,6 +86,8 @@ class Pairing:
             self.began = punch.at
             if punch.direction is not IN:
                 self.problems.append(Problem(Trouble.NO_IN, punch))
+            elif not punch.job and (job := self._job_paused_before(punch)):
+                punch = punch._replace(job=job)
         elif was.direction is BREAK:
             if punch.direction is not TRANSFER:  # the break key also ends one
                 punch = punch._replace(direction=IN, job=punch.job or was.job)
@@ -88,6 +97,10 @@ class Pairing:
                 punch = punch._replace(job=was.job)
             self._work(was, punch)
         self.open = None if punch.direction is OUT else punch
+
+    def _job_paused_before(self, punch: Punch) -> str:
+        start, end = self.stretches[-1] if self.stretches else (punch, punch)
+        return start.job if punch.at - end.at <= JOINED_SECONDS else ""
 
     def _work(self, start: Punch, end: Punch) -> None:
         if end.at - self.began > self._longest:
@@ -99,7 +112,7 @@ class Pairing:
 
 def _continues(was: Punch, punch: Punch) -> bool:
     if was.direction is BREAK:
-        longest = LONGEST_MEAL if punch.direction is TRANSFER else LONGEST_BREAK
+        longest = LONGEST_BREAK if punch.direction is IN else LONGEST_MEAL
         return punch.direction is not OUT and punch.at - was.at <= longest
     return punch.direction is not IN and punch.at - was.at <= LONGEST_STRETCH
 

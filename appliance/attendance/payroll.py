@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from appliance.access.pay_rules import PayrollSettings
-from appliance.attendance.hours import Figures, total_of
+from appliance.attendance.figures import Figures, total_of
 from appliance.attendance.punches import LeaveKind, in_hours
 from appliance.attendance.timecard import Worker
 from appliance.attendance.workdays import Period
@@ -14,6 +14,7 @@ MOST_NAMED = 20
 ADP_COLUMNS = "Co Code,Batch ID,File #,Temp Dept,Reg Hours,O/T Hours,Hours 3 Code,Hours 3 Amount"
 GUSTO_PERSON = ("last_name", "first_name", "title", "gusto_employee_id")
 GUSTO_HOURS = ("regular_hours", "overtime_hours", "double_overtime_hours")
+_PARTICLES = {"da", "de", "del", "della", "di", "dos", "du", "la", "le", "st.", "van", "von"}
 _GUSTO_LEAVE = {
     LeaveKind.VACATION: "pto_hours",
     LeaveKind.SICK: "sick_hours",
@@ -76,11 +77,17 @@ def gusto_rows(paid: Sequence[Payee]) -> Iterator[list[str]]:
     kinds = [kind for kind in _GUSTO_LEAVE if any(kind in each.total.leave for each in paid)]
     yield [*GUSTO_PERSON, *GUSTO_HOURS, *(_GUSTO_LEAVE[kind] for kind in kinds)]
     for payroll_id, name, total in paid:
-        last, comma, first = name.partition(", ")
-        if not comma:
-            first, _, last = name.rpartition(" ")
         seconds = (*_with_back_pay(total).by_rate, *(total.leave.get(kind, 0) for kind in kinds))
-        yield [last, first, "", payroll_id, *map(in_hours, seconds)]
+        yield [*_last_and_first(name), "", payroll_id, *map(in_hours, seconds)]
+
+
+def _last_and_first(name: str) -> tuple[str, str]:
+    last, comma, first = name.partition(", ")
+    if comma:
+        return last, first
+    words = name.split()
+    cut = next((n for n, x in enumerate(words) if n and x.lower() in _PARTICLES), len(words) - 1)
+    return " ".join(words[cut:]), " ".join(words[:cut])
 
 
 def _company(settings: PayrollSettings) -> str:

@@ -4,9 +4,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from appliance.access.pay_rules import AttendanceSettings
-from appliance.attendance.bursts import is_tied
+from appliance.attendance.bursts import is_tied, repeated_by
 from appliance.attendance.ledger import Ledger
-from appliance.attendance.pairing import LONGEST_BREAK, LONGEST_STRETCH, Pairing
+from appliance.attendance.pairing import LONGEST_MEAL, LONGEST_STRETCH, Pairing
 from appliance.attendance.punches import HOUR, MINUTE, REPEAT_SECONDS, Direction, Punch
 
 UNSURE_SECONDS = 5 * MINUTE  # within which someone may punch again only to be certain
@@ -28,8 +28,7 @@ class Standing(StrEnum):
 
 def next_direction(ledger: Ledger, now: int, rules: AttendanceSettings) -> Guess:
     """One wrong guess would turn every later night into a shift, so only plain cases are safe."""
-    if ledger.unplaced:
-        last = ledger.unplaced[-1]
+    if last := ledger.latest_if_unplaced:
         is_repeat = 0 <= now - last.at <= REPEAT_SECONDS and last.direction is not TRANSFER
         return Guess(last.direction if is_repeat else _opposite(last), False)
     longest = rules.longest_shift_hours * HOUR
@@ -40,7 +39,9 @@ def next_direction(ledger: Ledger, now: int, rules: AttendanceSettings) -> Guess
         punches.pop()
     if not punches or (since := now - punches[-1].at) > longest:
         guess = Guess(IN, True)
-    elif since <= REPEAT_SECONDS and punches[-1].direction is not TRANSFER:
+    elif punches[-1].direction is not TRANSFER and repeated_by(
+        punches[-1]._replace(at=now), punches
+    ):
         guess = Guess(punches[-1].direction, True)
     else:
         direction = _opposite(punches[-1])
@@ -55,18 +56,16 @@ def next_direction(ledger: Ledger, now: int, rules: AttendanceSettings) -> Guess
 def is_on_break(ledger: Ledger, now: int, rules: AttendanceSettings) -> bool:
     """For longer than it takes to repeat a punch."""
     last = Pairing([each for each in ledger.sound if each.at <= now], rules).open
-    return bool(
-        last and last.direction is BREAK and REPEAT_SECONDS < now - last.at <= LONGEST_BREAK
-    )
+    return bool(last and last.direction is BREAK and REPEAT_SECONDS < now - last.at <= LONGEST_MEAL)
 
 
 def standing(ledger: Ledger, now: int, rules: AttendanceSettings) -> tuple[Standing, Punch] | None:
     """None if they have left. In a fire, it is better to look for someone who has gone home."""
     punches = [each for each in ledger.punches if now - LONGEST_STRETCH <= each.at <= now]
-    if not (ledger.unplaced or punches):
+    if not ((unplaced := ledger.latest_if_unplaced) or punches):
         return None
-    last = (ledger.unplaced or punches)[-1]
-    if ledger.unplaced or last.doubt:
+    last = unplaced or punches[-1]
+    if unplaced or last.doubt:
         return Standing.UNVERIFIED_OUT if last.direction is OUT else Standing.UNVERIFIED_IN, last
     pairing = Pairing([each for each in punches if not each.doubt], rules)
     if not pairing.open:

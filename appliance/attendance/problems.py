@@ -10,6 +10,7 @@ class Trouble(Enum):
     """Each with its remedy, for a punch's number."""
 
     NO_OUT = "missing out", "add the out, or void {}"
+    TWICE = "in twice", "add an out before it, or void {}"
     NO_IN = "missing in", "add the in, or void {}"
     NO_RETURN = "no return from break", "add the in, or change {}"
     TOO_LONG = "over-long shift", "add what is missing, or approve {}"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
@@ -46,9 +47,14 @@ class Leave(NamedTuple):
     number: int = 0
 
 
-def read_job(text: str) -> str:
-    """An accent can be spelt in two ways, which must not make two jobs."""
-    code = unicodedata.normalize("NFC", text[:100])
+def read_job(text: str, listed: Mapping[str, str]) -> str:
+    """`listed` has names by number. If there are any, it must be one of either."""
+    code = unicodedata.normalize("NFC", text[:100])  # or an accent could make two jobs
+    if code and listed and code not in listed:
+        for number, name in listed.items():
+            if code.casefold() == name.casefold() or code.lstrip("0") == number.lstrip("0"):
+                return number
+        raise HandgateError(f"[attendance.jobs] in config.toml has no job {code[:50]!r}")
     unmarked = "".join(x for x in code if not unicodedata.category(x).startswith("M"))
     if code and not (len(code) <= 40 and re.fullmatch(r"\w[\w ./&-]*", unmarked)):
         raise HandgateError(f"a job's code is up to 40 letters and digits, not {code[:50]!r}")

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from appliance.attendance.hours import figures_by_day, shifts
+from appliance.attendance.hours import pieces_of, shifts
 from appliance.attendance.ledger import Ledger
 from appliance.attendance.pairing import LONGEST_STRETCH, Pairing
 from appliance.attendance.punches import REPEAT_SECONDS, Punch
-from appliance.attendance.timecard import window_of
+from appliance.attendance.scope import window_of
 from appliance.attendance.workdays import Period, Workdays
 
 
@@ -30,6 +30,11 @@ def hours_so_far(ledger: Ledger, punch: Punch, workdays: Workdays) -> SoFar:
     if worked and workdays.rules.overnight == "start":
         began, shift = worked[-1]
         day = began if punch.at - shift[-1].end.at <= REPEAT_SECONDS else day
-    days = {when: x.worked for when, x in figures_by_day(worked, (), workdays).items()}
-    week = sum(x for when, x in days.items() if workdays.week_of(when) == workdays.week_of(day))
-    return SoFar(days.get(day, 0), week, len(after.problems) > len(before.problems))
+    week = [
+        x for x in pieces_of(worked, workdays) if workdays.week_of(x.day) == workdays.week_of(day)
+    ]
+    return SoFar(
+        sum(each.seconds for each in week if each.day == day),
+        sum(each.seconds for each in week),
+        len(after.problems) > len(before.problems),
+    )

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from appliance.attendance.hours import Figures, Shift, figures_by_day, shifts, total_of
+from appliance.attendance.approvals import Approval, Approvals, Lock
+from appliance.attendance.figures import Figures, total_of
+from appliance.attendance.hours import Shift, figures_by_day, pieces_of, shifts
 from appliance.attendance.ledger import Ledger
-from appliance.attendance.pairing import LONGEST_STRETCH, Pairing
+from appliance.attendance.pairing import Pairing
 from appliance.attendance.problems import Problem, Trouble
-from appliance.attendance.punches import DAY, HOUR, REPEAT_SECONDS, Punch, in_hours
-from appliance.attendance.workdays import ONE_DAY, Period, Workdays
-
-MARGIN = LONGEST_STRETCH + DAY  # beyond which no punch bears on a day
+from appliance.attendance.punches import HOUR, REPEAT_SECONDS, Punch, in_hours
+from appliance.attendance.scope import Part, Scope
+from appliance.attendance.workdays import Period, Workdays
 
 
 class Worker(NamedTuple):
@@ -21,15 +22,6 @@ class Worker(NamedTuple):
     id: str  # empty once they have been forgotten, like the next two
     name: str
     payroll_id: str | None
-
-
-class Lock(NamedTuple):
-    """A period that has been approved."""
-
-    period: Period
-    number: int  # of the event that says so
-    through: int  # the last event that its approver could have seen
-    has_todays_rules: bool
 
 
 @dataclass(slots=True)
@@ -44,8 +36,9 @@ class Day:
 @dataclass
 class Timecard:
     worker: Worker
-    days: dict[date, Day]  # in order; only those with something on them
-    open: Punch | None  # if a shift that began in the period is still going on
+    days: dict[date, Day] = field(default_factory=dict)  # in order; only those with something
+    open: Punch | None = None  # if a shift that began in the period is still going on
+    paid: range = range(0)  # from its first paid moment to its last
 
     @property
     def total(self) -> Figures:
@@ -56,45 +49,64 @@ class Timecard:
         return [(when, each) for when, day in self.days.items() for each in day.problems]
 
 
-def window_of(period: Period, workdays: Workdays) -> tuple[int, int]:
-    """The moments between which a ledger must be read. Overtime counts from the week's start."""
-    first, after = workdays.week_of(period.first), period.last + ONE_DAY
-    return workdays.start_of(first) - MARGIN, workdays.start_of(after) + MARGIN
-
-
 def timecard(
-    worker: Worker,
-    ledger: Ledger,
-    period: Period,
-    workdays: Workdays,
-    now: int,
-    approved: Mapping[Lock, Mapping[date, Figures]],
+    worker: Worker, ledger: Ledger, scope: Scope, now: int, approved: Mapping[Lock, Approval]
 ) -> Timecard:
-    days = defaultdict[date, Day](Day)
-    pairing = Pairing(ledger.sound, workdays.rules, ledger.allowed)
+    card, days = Timecard(worker), defaultdict[date, Day](Day)
+    for part in scope.parts:
+        approvals = Approvals([approved[each] for each in part.near], part.lock, part.workdays)
+        reckoned = _reckon(card, ledger, part, approvals, now)
+        if part.lock:
+            _freeze(reckoned, approved[part.lock].days)
+        days.update(each for each in reckoned.items() if part.period.holds(each[0]))
+    for punch in ledger.unplaced:  # it could belong to any period, so each shows it
+        when = scope.period.nearest(scope.workdays.day_of(punch.at))
+        days[when].problems.append(Problem(Trouble.NO_CLOCK, punch, detail=punch.doubt))
+    card.days = dict(sorted(days.items()))
+    return card
+
+
+def _reckon(
+    card: Timecard, ledger: Ledger, part: Part, approvals: Approvals, now: int
+) -> defaultdict[date, Day]:
+    """The part's days, and some round them. It also sets the card's `open` and `paid`."""
+    days, workdays, period = defaultdict[date, Day](Day), part.workdays, part.period
+    punches = ledger.between(*part.window)
+    if late := approvals.late(punches):
+        punches = [each for each in punches if each not in late]
+    pairing = Pairing([x for x in punches if not x.doubt], workdays.rules, ledger.allowed)
     worked = list(shifts(pairing.stretches, workdays))
-    for when, figures in figures_by_day(worked, ledger.leave, workdays).items():
+    pieces = list(approvals.owed(pieces_of(worked, workdays, approvals.cuts)))
+    leave = (each for each in ledger.leave if period.holds(each.day))
+    for when, figures in figures_by_day(pieces, leave, workdays, approvals.other_days).items():
         days[when].figures = figures
-    for when, shift in worked:
+    for when, shift in _shown(worked, approvals) if part.near else worked:
         days[when].shifts.append(shift)
         days[when].notes += _clock_change(shift, workdays)
     for punch in pairing.corrected:
         note = f"{punch.direction} at {workdays.clock_time(punch.at)} corrects the key before it"
-        days[workdays.day_of(punch.at)].notes.append(note)
-    doubts = (Problem(Trouble.UNVERIFIED, x, detail=x.doubt) for x in unverified(ledger.punches))
-    for problem in (*pairing.problems_by(now), *doubts):
-        if touched := _day_of(problem, period, workdays):
+        days[approvals.day_of(punch.at)].notes.append(note)
+    for problem in (
+        *pairing.problems_by(now),
+        *(Problem(Trouble.UNVERIFIED, x, detail=x.doubt) for x in unverified(punches)),
+        *(Problem(Trouble.LATE, each) for each in sorted(late)),
+    ):
+        if touched := _day_of(problem, period, approvals):
             days[touched].problems.append(problem)
-    for lock, frozen in approved.items():
-        _freeze(days, lock, frozen, ledger, workdays)
-    for punch in ledger.unplaced:  # it could belong to any period, so each shows it
-        when = min(max(workdays.day_of(punch.at), period.first), period.last)
-        days[when].problems.append(Problem(Trouble.NO_CLOCK, punch))
-    is_open = pairing.is_on_shift(now) and period.holds(began := workdays.day_of(pairing.began))
-    if is_open:
+    if pairing.is_on_shift(now) and period.holds(began := approvals.day_of(pairing.began)):
         days[began].notes.append("still on shift")
-    kept = {when: days[when] for when in sorted(days) if period.holds(when)}
-    return Timecard(worker, kept, pairing.open if is_open else None)
+        card.open = pairing.open
+    if paid := [each for each in pieces if period.holds(each.day)]:
+        card.paid = range(card.paid.start if card.paid else paid[0].start, paid[-1].end)
+    return days
+
+
+def _shown(worked: list[tuple[date, Shift]], approvals: Approvals) -> Iterator[tuple[date, Shift]]:
+    """A shift may have gone on after its first stretches were approved."""
+    for day, shift in worked:
+        days = [approvals.day_for(day, each.start.at) for each in shift]
+        for when in filter(None, dict.fromkeys(days)):
+            yield when, [each for each, its in zip(shift, days, strict=True) if its == when]
 
 
 def _clock_change(shift: Shift, workdays: Workdays) -> list[str]:
@@ -111,33 +123,25 @@ def unverified(punches: Sequence[Punch]) -> Iterator[Punch]:
     for punch in punches if len(sound) < len(punches) else ():
         if punch.doubt and not (shown and punch.repeats(shown)):
             near = (each for each in sound if abs(each.at - punch.at) <= REPEAT_SECONDS)
-            if not any(x.repeats(punch) or punch.repeats(x) for x in near):
+            if not any(x.direction is punch.direction and x.job == punch.job for x in near):
                 yield (shown := punch)
 
 
-def _day_of(problem: Problem, period: Period, workdays: Workdays) -> date | None:
+def _day_of(problem: Problem, period: Period, approvals: Approvals) -> date | None:
     """The first of the period's days that it touches."""
-    ends = [workdays.day_of(each.at) for each in (problem.since, problem.punch) if each]
-    return max(ends[0], period.first) if period.overlaps(Period(ends[0], ends[-1])) else None
+    punches = [each for each in (problem.since, problem.punch) if each]
+    if problem.since and approvals.were_paid_elsewhere(*punches):  # too long only by newer rules
+        return None
+    touched = Period(approvals.day_of(punches[0].at), approvals.day_of(punches[-1].at))
+    return period.nearest(touched.first) if period.overlaps(touched) else None
 
 
-def _freeze(
-    days: dict[date, Day],
-    lock: Lock,
-    frozen: Mapping[date, Figures],
-    ledger: Ledger,
-    workdays: Workdays,
-) -> None:
-    """Approved hours stand, whatever has arrived since. That is shown, and nothing else."""
-    late = defaultdict[date, list[Problem]](list)
-    for punch in ledger.punches:
-        if punch.number > lock.through:
-            late[workdays.day_of(punch.at)].append(Problem(Trouble.LATE, punch))
-    for when in filter(lock.period.holds, {*days, *frozen, *late}):
+def _freeze(days: defaultdict[date, Day], frozen: Mapping[date, Figures]) -> None:
+    """Approved hours stand, whatever has happened since."""
+    for when in {*days, *frozen}:
         day, figures = days[when], frozen.get(when, Figures())
-        day.problems, day.is_approved = late[when], True
-        if day.figures != figures and lock.has_todays_rules:
+        if day.figures != figures:
             regular, *more = day.figures.by_rate
             would_be = f"it would be {in_hours(regular)} regular and {in_hours(sum(more))} overtime"
             day.problems.append(Problem(Trouble.CHANGED, detail=would_be))
-        day.figures = figures
+        day.figures, day.is_approved = figures, True

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from appliance.attendance.hours import Figures, is_paid
+from appliance.attendance.figures import Figures
+from appliance.attendance.hours import is_paid
 from appliance.attendance.problems import Problem, Trouble
 from appliance.attendance.punches import MINUTE, Direction, LeaveKind, in_hours
 from appliance.attendance.timecard import Day, Timecard

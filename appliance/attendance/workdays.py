@@ -26,6 +26,9 @@ class Period(NamedTuple):
     def overlaps(self, other: "Period") -> bool:
         return self.first <= other.last and other.first <= self.last
 
+    def nearest(self, day: date) -> date:
+        return min(max(day, self.first), self.last)
+
     def days(self) -> Iterator[date]:
         return map(date.fromordinal, range(self.first.toordinal(), self.last.toordinal() + 1))
 
@@ -40,6 +43,9 @@ class Workdays:
 
     def start_of(self, day: date) -> int:
         return int(datetime.combine(day, self.rules.day_starts, self.zone).timestamp())
+
+    def bounds(self, period: Period) -> tuple[int, int]:
+        return self.start_of(period.first), self.start_of(period.last + ONE_DAY)
 
     def day_of(self, at: int) -> date:
         day = self.local(at).date()

@@ -104,6 +104,7 @@ def switch_people(
 def remove_people(
     ids: Ids,
     forget: Annotated[bool, typer.Option("--forget", help="Erase the ID and name too.")] = False,
+    paid: Annotated[bool, typer.Option("--paid", help="Their recent hours have been.")] = False,
     holder: Holder = None,
     reason: Reason = NO_REASON,
     home: Home = DEFAULT_HOME,
@@ -111,7 +112,7 @@ def remove_people(
     """Remove people and destroy their templates. Their events stay."""
     from appliance.cli import people
 
-    people.remove(home, ids, forget, holder, reason)
+    people.remove(home, ids, forget, paid, holder, reason)
 
 
 @people_app.command()

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from appliance.access.person import Person
 from appliance.attendance.punches import HOUR, MINUTE, Leave, LeaveKind, Punch
+from appliance.attendance.workdays import ONE_DAY
 from appliance.cli.acting import acting
 from appliance.cli.common import say
 from appliance.cli.selection import working_day
 from appliance.errors import HandgateError
-from appliance.files.moments import only_reading, readings_of
+from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.files.punch_files import read_direction
 from appliance.store.corrections import Corrections
 from appliance.store.holders import Holders
@@ -43,7 +45,7 @@ def change(
         day = "" if old in ledger.unplaced else str(workdays.local(old.at).date())
         if not (time or day):
             raise HandgateError(f"nothing vouched for the clock at punch {number}: give --time too")
-        readings = readings_of(time, workdays.zone, None, day) if time else [old.at]
+        readings = _near(old, time, day, workdays.zone) if time else [old.at]
         new = Punch(
             only_reading(readings, workdays.zone),
             read_direction(direction) if direction else old.direction,
@@ -103,6 +105,15 @@ def _correcting(folder: Path, reason: str) -> Iterator[tuple[Home, Corrections]]
         raise HandgateError("a correction needs a reason")
     with acting(folder, reason) as (home, act), home.database.transaction():
         yield home, Corrections(home, act)
+
+
+def _near(old: Punch, time: str, day: str, zone: ZoneInfo) -> list[int]:
+    """A time alone is on the punch's date; but 00:10 changed to 23:50 goes back over midnight."""
+    readings = readings_of(time, zone, None, day)
+    if day and not day_in(time) and abs(later := readings[0] - old.at) > 18 * HOUR:
+        other = date.fromisoformat(day) + (-ONE_DAY if later > 0 else ONE_DAY)
+        return readings_of(time, zone, None, str(other))
+    return readings
 
 
 def _told(home: Home, punch: Punch, number: int) -> str:

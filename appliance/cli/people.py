@@ -12,6 +12,7 @@ from appliance.access.person import Entry, Person
 from appliance.access.records import Act, Outcome
 from appliance.access.rules import Rules
 from appliance.access.tries import HAND_ALONE
+from appliance.attendance.workdays import ONE_DAY
 from appliance.cli.acting import acting, holder_of
 from appliance.cli.common import say
 from appliance.cli.events import Lines
@@ -59,14 +60,31 @@ def set_payroll_id(folder: Path, typed_id: str, holder: int | None, text: str, r
     say(f"{typed_id} has the payroll ID {text}.")
 
 
-def remove(folder: Path, ids: Sequence[str], forget: bool, holder: int | None, reason: str) -> None:
+def remove(
+    folder: Path, ids: Sequence[str], forget: bool, paid: bool, holder: int | None, reason: str
+) -> None:
     with acting(folder, reason) as (home, act), home.database.transaction():
         had_administrators = bool(home.people.administrators())
         for typed_id in dict.fromkeys(ids):
             uuid = _among_holders(home, typed_id, holder) if forget or holder else None
+            if uuid and forget and not paid:
+                _check_nothing_is_owed(home, uuid, act.stamp.at)
             home.people.remove(uuid or holder_of(home, typed_id).uuid, act, forget)
         warn_if_nobody_administers(home, had_administrators)
     say(f"{len(set(ids))} removed, with their templates. Earlier backups still hold them.")
+
+
+def _check_nothing_is_owed(home: Home, uuid: str, now: int) -> None:
+    """Nobody could be paid for hours that have no name."""
+    book = home.timebook
+    this = book.workdays.period_of(book.workdays.day_of(now))
+    recent = this._replace(first=book.workdays.period_of(this.first - ONE_DAY).first)
+    for card in book.timecards(recent, now, (x for x in book.workers() if x.uuid == uuid)):
+        if not all(day.is_approved for day in card.days.values()):
+            raise HandgateError(
+                f"ID {card.worker.id} has hours since {recent.first} that are not approved. Remove"
+                " them without --forget until payroll is done; or, if it is, add --paid"
+            )
 
 
 def withdraw(folder: Path, typed_id: str, reason: str) -> None:

@@ -26,7 +26,7 @@ def approve(folder: Path, day: str, reason: str) -> None:
         period = workdays.period_of(day_in_period(day, workdays))
         people, total = pay_periods.approve(home, period, act)
     worked, leave = in_hours(total.worked), in_hours(sum(total.leave.values()))
-    say(f"Approved {period}: {people:,} time cards, {worked} hours worked and {leave} of leave.")
+    say(f"Approved {period}. Time cards: {people:,}; hours worked: {worked}; of leave: {leave}.")
 
 
 def reopen(folder: Path, day: str, reason: str) -> None:

@@ -11,7 +11,7 @@ from appliance.attendance.ledger import day_filed_at, leave_from
 from appliance.attendance.pairing import LONGEST_BREAK
 from appliance.attendance.punches import DAY, HOUR, Direction
 from appliance.attendance.timecard import unverified
-from appliance.attendance.workdays import ONE_DAY, Period, Workdays
+from appliance.attendance.workdays import Workdays
 from appliance.cli.common import say
 from appliance.cli.events import Lines
 from appliance.cli.selection import period_of, workers_with
@@ -27,7 +27,7 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         book, lines = home.timebook, Lines(home)
         period = period_of(span, book.workdays)
-        since, before = _bounds(period, book.workdays)
+        since, before = book.workdays.bounds(period)
         for worker in workers_with(home, ids):
             history = book.history(worker.uuid, since - DAY, before + DAY)
             records = {entry.sequence: entry.record for _, entry in history}
@@ -44,7 +44,7 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
 def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        since, before = _bounds(period_of(span, workdays), workdays)
+        since, before = workdays.bounds(period_of(span, workdays))
         lines, left_out = list[tuple[int, str]](), 0
         for worker in filter(lambda each: each.id, workers_with(home, ids)):
             ledger = home.timebook.ledger(worker.uuid, since - LONGEST_BREAK, before)
@@ -63,10 +63,6 @@ def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
     sys.stdout.writelines(text for _, text in lines)
     if left_out:
         say(f"*** Punches that await approval were left out: {left_out:,}. ***")
-
-
-def _bounds(period: Period, workdays: Workdays) -> tuple[int, int]:
-    return workdays.start_of(period.first), workdays.start_of(period.last + ONE_DAY)
 
 
 def _day(at: int, is_leave: bool, workdays: Workdays) -> date:

@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.access.records import Outcome
+from appliance.attendance.approvals import count_in
+from appliance.attendance.known import Known
 from appliance.attendance.ledger import punch_details
-from appliance.attendance.punches import HOUR, Direction, Punch, read_job
+from appliance.attendance.punches import DAY, HOUR, MINUTE, Direction, Punch, read_job
 from appliance.cli.acting import acting
 from appliance.cli.common import listing, say
+from appliance.cli.review import came_late
 from appliance.cli.timekeeping import Occurrence
 from appliance.errors import HandgateError
-from appliance.files.dates import Order, order_shown_by
+from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.files.punch_files import Listed, listed_punches, read_direction
 from appliance.store.holders import Holders
@@ -38,15 +41,17 @@ class Read(NamedTuple):
 
 
 def run(folder: Path, path: Path, options: Options, reason: str) -> None:
-    rows = list(islice(listed_punches(path, options.state_column), MOST_ROWS + 1))
+    unread: list[str] = []
+    rows = list(islice(listed_punches(path, options.state_column, unread), MOST_ROWS + 1))
     if not rows:
         raise HandgateError(f"{path} holds no punches")
     if len(rows) > MOST_ROWS:
         raise HandgateError(f"{path} has over {MOST_ROWS:,} punches: split it")
     count, errors = len(rows), dict[int, str]()
     with acting(folder, reason) as (home, act):
-        by_person = _read(home, rows, options, errors)
+        by_person = _read(home, holders := Holders(home), rows, options, errors)
         del rows
+        _disown(holders, by_person, errors)
         new = [
             (punch, person)
             for person, read in sorted(by_person.items())  # as the indexes are, which is quicker
@@ -58,56 +63,67 @@ def run(folder: Path, path: Path, options: Options, reason: str) -> None:
             raise HandgateError(listing(heading, named))
         records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
         home.journal.extend(() if options.dry_run else records, act.stamp)
-        late = _count_late(home, [punch for punch, _ in new])
+        late = count_in(home.timebook.locks(), (punch.at for punch, _ in new))
+    ahead = sum(punch.at > act.stamp.at + DAY for punch, _ in new)
     for each in named:
         say(f"Skipped {each}")
     counts = f"{len(new):,} added, {count - len(new) - len(errors):,} here already"
     counts += f", {len(errors):,} skipped" if errors else ""
     say(f"Nothing was written. It would leave {counts}." if options.dry_run else f"{counts}.")
-    if late:
-        say(f"In periods that have been approved, and so exceptions: {late:,}.")
+    if unread:
+        say(f"These columns were ignored: {', '.join(unread)}.")
+    if ahead:
+        say(f"Dated after today, perhaps by a wrong clock: {ahead:,}.")
+    for period, count in late.items():
+        say(came_late(period, count))
 
 
 def _read(
-    home: Home, rows: list[Listed], options: Options, errors: dict[int, str]
+    home: Home, holders: Holders, rows: list[Listed], options: Options, errors: dict[int, str]
 ) -> dict[str, list[Read]]:
-    holders, zone = Holders(home), home.timebook.workdays.zone
+    zone = home.timebook.workdays.zone
     order = options.dates or order_shown_by(day_in(row.time) or row.day for row in rows)
     by_person = defaultdict[str, list[Read]](list)
     for row in rows:
         try:
             readings = readings_of(row.time, zone, order, row.day)
-            read = Read(row.line, readings, read_direction(row.direction), read_job(row.job))
+            job = read_job(row.job, home.settings.attendance.jobs)
+            read = Read(row.line, readings, read_direction(row.direction), job)
             by_person[holders.at(row.id, readings[0])].append(read)
+        except OrderError as error:
+            errors[row.line] = f"{error}, or give --dates"
         except HandgateError as error:
-            errors[row.line] = f"{error}{', or give --dates' if 'could be' in str(error) else ''}"
+            errors[row.line] = str(error)
     return by_person
+
+
+def _disown(holders: Holders, by_person: dict[str, list[Read]], errors: dict[int, str]) -> None:
+    """A clock's file goes back years, and a forgotten person's ID may have a new holder."""
+    moments = [row.readings[0] for rows in by_person.values() for row in rows]
+    theirs = holders.punches_of_the_forgotten(min(moments, default=0), max(moments, default=0) + 1)
+    for person, rows in by_person.items() if theirs else ():
+        for row in rows:
+            number = theirs.get((row.readings[0], row.direction))
+            if number and holders.came_after(person, number):
+                errors[row.line] = (
+                    "someone who has been forgotten made this punch, before the ID's holder came"
+                )
 
 
 def _new(
     home: Home, person: str, rows: list[Read], options: Options, errors: dict[int, str]
 ) -> Iterator[Punch]:
-    """One that has been voided is here too: importing again must not bring it back."""
     moments = [row.readings[0] for row in rows]
-    ledger = home.timebook.ledger(person, min(moments), max(moments) + 2 * HOUR + 1)
-    here = {(x.at, x.direction) for x in (*ledger.sound, *ledger.voided)}
-    for at, direction in list(here):  # attlog.dat writes a transfer as these
-        if direction is Direction.TRANSFER:
-            here |= {(at, Direction.OUT), (at, Direction.IN)}
-    # Of two rows that differ only in their job, the same one wins whatever their order.
+    ledger = home.timebook.ledger(person, min(moments) - MINUTE, max(moments) + 3 * HOUR)
+    here = Known(ledger, {(at, row.direction) for row in rows for at in row.readings})
     for line, readings, direction, job in sorted(rows, key=lambda row: row.job, reverse=True):
         if options.repeated_hour:
             readings = [readings[0 if options.repeated_hour is Occurrence.FIRST else -1]]
-        if here.isdisjoint((at, direction) for at in readings):
+        if not (line in errors or any(here.has(Punch(at, direction, job)) for at in readings)):
             try:
-                at = only_reading(readings, home.timebook.workdays.zone)
-                here.add((at, direction))
-                yield Punch(at, direction, job)
+                punch = Punch(only_reading(readings, home.timebook.workdays.zone), direction, job)
             except HandgateError as error:
                 errors[line] = f"{error}, or give --repeated-hour"
-
-
-def _count_late(home: Home, punches: list[Punch]) -> int:
-    locked = {day for lock in home.timebook.locks() for day in lock.period.days()}
-    day_of = home.timebook.workdays.day_of
-    return sum(day_of(each.at) in locked for each in punches) if locked else 0
+            else:
+                here.add(punch)
+                yield punch

@@ -54,8 +54,13 @@ def timesheet(
     last: Last = None,
     period: PayPeriod = None,
     ids: Only = None,
-    form: Annotated[Form, typer.Option("--format", case_sensitive=False)] = Form.TABLE,
-    out: Annotated[Path | None, typer.Option(help="A file, or a folder to name one in.")] = None,
+    form: Annotated[
+        Form | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="By default as --out ends, or a table."
+        ),
+    ] = None,
+    out: Annotated[Text, typer.Option(help="A file, or a folder to name one in.")] = None,
     home: Home = DEFAULT_HOME,
 ) -> None:
     """Print each person's hours by day, or write payroll's import file."""
@@ -162,7 +167,7 @@ def add_punch(
 def change_punch(
     number: Annotated[int, typer.Argument(min=1, max=10**15)],
     reason: Reason,
-    time: Annotated[Text, typer.Option(help="A date and time, or a time on its own date.")] = None,
+    time: Annotated[Text, typer.Option(help="A date and time, or just a time.")] = None,
     direction: Annotated[Text, typer.Option(help=DIRECTIONS)] = None,
     job: Job = None,
     home: Home = DEFAULT_HOME,

@@ -45,6 +45,7 @@ class Lookout:
             case Fault() as fault:
                 if self.watching is Watch.INSPECTION:
                     self.care.missed(self._now())
+                    self.watch(Watch.NOTHING)
                 return fault
             case Sight() as sight:
                 return self._event_of(sight)

@@ -22,6 +22,10 @@ class Order(StrEnum):
     MONTH_FIRST = "mdy"
 
 
+class OrderError(HandgateError):
+    """An `Order` would settle it."""
+
+
 def order_shown_by(texts: Iterable[str]) -> Order | None:
     """That of the dates that can be read only one way, if they agree."""
     orders = {order for text in set(texts) if len(x := _readings(text)) == 1 for order in x}
@@ -33,11 +37,11 @@ def read_date(text: str, order: Order | None = None) -> date:
     readings = _readings(text)
     if not readings and (short := _SHORT_YEAR.fullmatch(text)):
         if not order:
-            raise HandgateError(f"{text} could be in several orders: write it as 2030-12-25")
+            raise OrderError(f"{text} could be in several orders: write it as 2030-12-25")
         readings = _in_this_century(short)
     days = {day for each, day in readings.items() if order in (None, each)}
     if len(days) > 1:
-        raise HandgateError(f"{text} could be {' or '.join(map(str, sorted(days)))}: write it so")
+        raise OrderError(f"{text} could be {' or '.join(map(str, sorted(days)))}: write it so")
     if not days:
         raise HandgateError(f"{text[:40]!r} is not a date: write it as 2030-12-25")
     return days.pop()

@@ -25,6 +25,8 @@ def day_in(text: str) -> str:
 
 def readings_of(text: str, zone: ZoneInfo, order: Order | None = None, day: str = "") -> list[int]:
     """One moment; or two, in the hour that the clocks repeat. `day` serves if it has no date."""
+    if day and re.fullmatch("[0-9]{4}", text):  # 0800
+        text = f"{text[:2]}:{text[2:]}"
     parts = _MOMENT.fullmatch(text) if len(text) <= MAX_LENGTH else None
     refuse_a_day_number(text)
     if not (parts and (day := parts["day"] or day)):

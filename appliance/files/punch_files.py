@@ -22,10 +22,12 @@ _OTHER_NAMES = {
     "date": "day punchdate",
     "direction": "inout inorout type punchtype logtype checktype state action event",
     "job": "jobcode workcode",
+    "department": "dept costcenter costcentre",  # the job, if no column is named so
 }
 _ALIASES = {x: name for name, others in _OTHER_NAMES.items() for x in (name, *others.split())}
 _WORDS = {
-    IN: "in i checkin clockin cin punchin signin breakin breakend endbreak lunchend overtimein",
+    IN: "in i checkin clockin cin punchin signin breakin breakend endbreak lunchend outback"
+    " overtimein",
     OUT: "out o checkout clockout cout punchout signout overtimeout",
     BREAK: "break breakout breakstart startbreak lunchstart",
     TRANSFER: "transfer jobtransfer",
@@ -50,7 +52,8 @@ class Listed(NamedTuple):
     job: str
 
 
-def listed_punches(path: Path, state_column: int | None) -> Iterator[Listed]:
+def listed_punches(path: Path, state_column: int | None, unread: list[str]) -> Iterator[Listed]:
+    """It adds to `unread` the columns that it has no use for."""
     if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
         text = read_text(path, MAX_BYTES)
         top = [line[:200] for line in text[:4000].splitlines()[:20]]
@@ -59,7 +62,7 @@ def listed_punches(path: Path, state_column: int | None) -> Iterator[Listed]:
             path.suffix.lower() == ".dat" or any(map(_ATTLOG_LINE.fullmatch, top))
         ):
             return _in_attlog(path, text, state_column)
-    return _in_table(path)
+    return _in_table(path, unread)
 
 
 def read_direction(text: str) -> Direction:
@@ -71,18 +74,22 @@ def read_direction(text: str) -> Direction:
 def as_attlog(typed_id: str, local: datetime, punch: Punch, is_on_break: bool) -> str:
     """It has no transfer, so that is an out and an in at one moment."""
     states = {IN: "0", OUT: "1", BREAK: "2", TRANSFER: "10"}[punch.direction]
-    states = "3" if is_on_break and punch.direction in (IN, TRANSFER) else states
+    states = {IN: "3", TRANSFER: "310"}.get(punch.direction, states) if is_on_break else states
     code = punch.job if punch.job.isascii() and punch.job.isdigit() else "0"
     start = f"{typed_id:>9}\t{local:%Y-%m-%d %H:%M:%S}\t1"
     return "".join(f"{start}\t{state}\t1\t{code if state in '03' else 0}\r\n" for state in states)
 
 
-def _in_table(path: Path) -> Iterator[Listed]:
-    for row in table_rows(path, ("id", "time", "direction"), _ALIASES):
-        cells, job = row.cells, from_text_cell(row.cells.get("job", ""))
-        yield Listed(
-            row.line, cells["id"], cells.get("date", ""), cells["time"], cells["direction"], job
+def _in_table(path: Path, unread: list[str]) -> Iterator[Listed]:
+    for place, row in enumerate(table_rows(path, ("id", "time", "direction"), _ALIASES)):
+        cells = dict(row.cells)
+        typed_id, day, time, direction = (
+            cells.pop(x, "") for x in ("id", "date", "time", "direction")
         )
+        job = cells.pop("job" if "job" in cells else "department", "")
+        if not place:
+            unread.extend(cells)
+        yield Listed(row.line, typed_id, day, time, direction, from_text_cell(job))
 
 
 def _in_attlog(path: Path, text: str, state_column: int | None) -> Iterator[Listed]:

@@ -27,11 +27,12 @@ class Row:
     cells: dict[str, str]  # by lower-case column name
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Wanted:
     path: Path
     columns: Sequence[str]
     aliases: Mapping[str, str]
+    lacking: Sequence[str]  # from the row that came nearest
 
     def header(self, names: Sequence[str]) -> list[str] | None:
         lower = (name.strip().lower() for name in names)
@@ -39,7 +40,8 @@ class _Wanted:
             self.aliases.get(re.sub(r"[\W_]", "", name.replace("#", "number")), name)
             for name in lower
         ]
-        if not set(self.columns) <= set(header):
+        if lacking := [name for name in self.columns if name not in header]:
+            self.lacking = min(self.lacking, lacking, key=len)
             return None
         if twice := next((name for name in header if name and header.count(name) > 1), None):
             both = " and ".join(
@@ -64,8 +66,11 @@ def table_rows(path: Path, columns: Sequence[str], aliases: Mapping[str, str]) -
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise HandgateError(f"save {path} as xlsx or CSV")
     tables = _in_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _in_text
-    if (table := tables(path, _Wanted(path, columns, aliases))) is None:
-        raise HandgateError(f"{path} needs a header row with the columns {', '.join(columns)}")
+    if (table := tables(path, wanted := _Wanted(path, columns, aliases, columns))) is None:
+        nearest = "" if wanted.lacking is columns else f": it has no {' or '.join(wanted.lacking)}"
+        raise HandgateError(
+            f"{path} needs a header row with the columns {', '.join(columns)}{nearest}"
+        )
     header, body = table
     for line, cells in body:
         if any(cells[len(header) :]):

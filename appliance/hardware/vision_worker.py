@@ -10,7 +10,7 @@ from appliance.geometry.sight import Sight
 from appliance.hardware.interfaces import Camera
 from appliance.hardware.vision_launch import Launch, launch
 from appliance.hardware.vision_protocol import LOADED, Request
-from appliance.terminal.messages import Fault, Watch
+from appliance.terminal.messages import CameraFault, Fault, Watch
 
 START_SECONDS = 1200.0  # without their cache, the kernels are compiled: minutes, on a Pi
 OPEN_SECONDS = 120.0  # for the camera
@@ -114,4 +114,4 @@ class VisionWorker:
         self.fault = cause
         self._deadline = now + self._restart_wait
         self._restart_wait = min(2 * self._restart_wait, RESTART_SECONDS[1])
-        return Fault(cause)
+        return CameraFault(cause)

@@ -13,7 +13,7 @@ from appliance.store.journal import Journal
 MOST_RECORDS = 10_000  # past this the oldest go
 SLICE = 100  # written at once, so that the door loop keeps turning
 RETRY_SECONDS = 2.0
-_PRECIOUS = (Outcome.TAMPER, Outcome.PUNCH)  # these go last
+_WORTH = {Outcome.PUNCH: 1, Outcome.TAMPER: 2}  # these go last
 
 
 class Backlog:
@@ -24,8 +24,13 @@ class Backlog:
 
     def add(self, record: Record, stamp: Stamp) -> None:
         if len(self._waiting) >= MOST_RECORDS:
-            spare = (n for n, (x, _) in enumerate(self._waiting) if x.outcome not in _PRECIOUS)
-            del self._waiting[next(spare, 1)]
+            for worth in (0, *_WORTH.values()):
+                spare = (
+                    n for n, (x, _) in enumerate(self._waiting) if _WORTH.get(x.outcome, 0) == worth
+                )
+                if (place := next(spare, None)) is not None:
+                    del self._waiting[place]
+                    break
         self._waiting.append((record, stamp))
 
     def holds(self, outcome: Outcome) -> bool:

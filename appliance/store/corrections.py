@@ -1,8 +1,10 @@
 """What a supervisor does to a time card. Each is a new event: no punch is ever changed."""
 
-from datetime import date
+from dataclasses import replace
+from datetime import timedelta
 
 from appliance.access.records import Act, Outcome
+from appliance.access.rules import Rules
 from appliance.access.stamp import Stamp
 from appliance.attendance.ledger import (
     PUNCHES,
@@ -14,7 +16,7 @@ from appliance.attendance.ledger import (
 )
 from appliance.attendance.pairing import Pairing
 from appliance.attendance.punches import DAY, HOUR, Leave, Punch, in_hours, read_job
-from appliance.attendance.timecard import MARGIN, Lock
+from appliance.attendance.scope import MARGIN
 from appliance.errors import HandgateError
 from appliance.store.home import Home
 from appliance.store.timebook import as_punch
@@ -32,8 +34,8 @@ class Corrections:
 
     def add(self, person: str, punch: Punch) -> int:
         """Its number."""
-        punch = punch._replace(job=read_job(punch.job))
-        self._check_open(self._workdays.day_of(punch.at))
+        punch = punch._replace(job=read_job(punch.job, self._workdays.rules.jobs))
+        self._check_open(person, punch)
         if self._act.stamp.trusted and punch.at > self._act.stamp.at + DAY:
             raise HandgateError(f"{self._workdays.local(punch.at):%Y-%m-%d} has not come yet")
         for other in self._around(person, punch.at).sound:
@@ -44,7 +46,7 @@ class Corrections:
 
     def add_leave(self, person: str, leave: Leave) -> bool:
         """False if they have just that already."""
-        self._check_open(leave.day)
+        self._check_open(person, leave)
         others = [x for x in self._around(person, noon_of(leave.day)).leave if x.day == leave.day]
         for other in others:
             if other.kind is leave.kind and other.seconds == leave.seconds:
@@ -63,15 +65,15 @@ class Corrections:
         """With its repeats, or the next of them would take its place. Their numbers."""
         person, entry, ledger = self.find(number)
         if isinstance(entry, Leave):
-            self._check_open(entry.day)
+            self._check_open(person, entry)
             doomed: list[Punch | Leave] = [entry]
         elif entry in ledger.unplaced:
             doomed = [*_with_repeats(entry, ledger.unplaced)]
         else:
-            lock = self._lock_on(day := self._workdays.day_of(entry.at))
+            lock = None if entry.doubt else self._book.lock_on(person, entry, self._locks)
             fixed = lock.through if lock else 0
             if entry.number <= fixed:
-                self._check_open(day)
+                self._check_open(person, entry)
             doomed = [*_with_repeats(entry, [x for x in ledger.punches if x.number > fixed])]
         for each in doomed:
             self._journal.note(self._act, Outcome.VOIDED, person, **mention_of(each))
@@ -87,13 +89,13 @@ class Corrections:
                 f"the clock showed {self._workdays.local(punch.at):%Y-%m-%d} at punch {number}:"
                 " change it to the true time"
             )
-        self._check_open(self._workdays.day_of(punch.at))
+        self._check_open(person, punch)
         outcome, details = Outcome.PUNCH_APPROVED, mention_of(punch)
         if punch in ledger.unplaced:
             outcome = Outcome.PUNCH_PLACED
             details |= punch_details(punch._replace(doubt=""))
         elif not punch.doubt:
-            details["since"] = self._start_of_doubtful_stretch(punch, ledger)
+            details["since"] = self._start_of_doubtful_stretch(person, punch, ledger)
         self._journal.note(self._act, outcome, person, **details)
 
     def find(self, number: int) -> tuple[str, Punch | Leave, Ledger]:
@@ -108,21 +110,18 @@ class Corrections:
             return person, entry, ledger
         raise HandgateError(f"{number} has been voided, or given a true time under a new number")
 
-    def _start_of_doubtful_stretch(self, end: Punch, ledger: Ledger) -> int:
+    def _start_of_doubtful_stretch(self, person: str, end: Punch, ledger: Ledger) -> int:
         for each in Pairing(ledger.sound, self._workdays.rules, ledger.allowed).problems:
             if each.since and each.punch and each.punch.number == end.number:
-                self._check_open(self._workdays.day_of(each.since.at))
+                self._check_open(person, each.since)
                 return each.since.number
         raise HandgateError(f"punch {end.number} has nothing that can be approved")
 
     def _around(self, person: str, at: int) -> Ledger:
         return self._book.ledger(person, at - 2 * MARGIN, at + MARGIN)
 
-    def _lock_on(self, day: date) -> Lock | None:
-        return next((each for each in self._locks if each.period.holds(day)), None)
-
-    def _check_open(self, day: date) -> None:
-        if lock := self._lock_on(day):
+    def _check_open(self, person: str, entry: Punch | Leave) -> None:
+        if lock := self._book.lock_on(person, entry, self._locks):
             raise HandgateError(f"{lock.period} has been approved: reopen it first")
 
 
@@ -138,8 +137,12 @@ def place_by_monotonic_time(home: Home, now: Stamp) -> None:
     if not home.timebook.unplaced("boot_id", now.boot_id, 1):
         return
     act = Act("the clock", now, "the true time became known")
+    rules = Rules(home.settings, home.calendar)
     with home.database.transaction():
         for entry in home.timebook.unplaced("boot_id", now.boot_id, SLICE):
-            at = int(now.utc.timestamp() - now.seconds_since(entry.stamp))
-            details = punch_details(as_punch(entry)._replace(at=at)) | {"punch": entry.sequence}
+            then = replace(now, utc=now.utc - timedelta(seconds=now.seconds_since(entry.stamp)))
+            punch, person = as_punch(entry), home.people.with_uuid(entry.record.person or "")
+            refusal = rules.untimeliness(person, then) if person else None  # unknown until now
+            punch = punch._replace(at=then.at, doubt=punch.doubt or str(refusal or ""))
+            details = punch_details(punch) | {"punch": entry.sequence}
             home.journal.note(act, Outcome.PUNCH_PLACED, entry.record.person, **details)

@@ -106,9 +106,19 @@ class Journal:
     def latest(self, wanted: Wanted) -> Record | None:
         return next((x.record for x in self.entries(wanted, self.before_last(1, wanted))), None)
 
+    def first(self, wanted: Wanted) -> Entry | None:
+        where, values = _conditions(wanted)
+        return next(
+            iter(self.chosen(f"SELECT min(sequence) FROM events WHERE {where}", *values)), None
+        )
+
     def entry(self, sequence: int) -> Entry | None:
-        query = f"SELECT {_COLUMNS}, seal FROM events WHERE sequence = ?"
-        return next(map(_entry, list(self._database.rows(query, sequence))), None)
+        return next(iter(self.chosen("?", sequence)), None)
+
+    def chosen(self, sequences: str, *values: object) -> list[Entry]:
+        """Those whose numbers a query gives."""
+        query = f"SELECT {_COLUMNS}, seal FROM events WHERE sequence IN ({sequences}) ORDER BY 1"
+        return [*map(_entry, list(self._database.rows(query, *values)))]
 
     def newest(self) -> int:
         return int(self._database.value("SELECT ifnull(max(sequence), 0) FROM events"))

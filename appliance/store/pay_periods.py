@@ -3,36 +3,42 @@
 from datetime import date
 
 from appliance.access.records import Act, Details, Outcome
-from appliance.attendance.hours import Figures, total_of
+from appliance.attendance.figures import Figures, total_of
 from appliance.attendance.ledger import filed_at, noon_of
 from appliance.attendance.workdays import ONE_DAY, Period
 from appliance.errors import HandgateError
 from appliance.store.home import Home
-from appliance.store.timebook import frozen_days
+from appliance.store.timebook import frozen
 
 
 def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
     """How many people it covers, and their hours."""
     book, now = home.timebook, act.stamp.at
     _check_open(home, period)
-    if now < book.workdays.start_of(period.last + ONE_DAY):
+    end, vouched = book.workdays.start_of(period.last + ONE_DAY), home.journal.last_trusted_time()
+    if now < end:
         raise HandgateError(f"{period} has not ended")
+    if vouched and vouched.timestamp() < end and not act.stamp.trusted:
+        raise HandgateError(f"nothing vouches for the clock, so {period} may not have ended")
     through, filed = home.journal.newest(), filed_at(noon_of(period.first))
     records, total, exceptions = [], Figures(), 0
     for card in book.timecards(period, now):  # before the transaction, which holds up the door
         if card.open:
             raise HandgateError(f"ID {card.worker.id} is still on a shift that began in {period}")
         exceptions, total = exceptions + len(card.problems), total_of([total, card.total])
-        days = frozen_days(card)
-        records.append(act.record(Outcome.HOURS_APPROVED, card.worker.uuid, **filed, days=days))
+        records.append(
+            act.record(Outcome.HOURS_APPROVED, card.worker.uuid, **filed, **frozen(card))
+        )
     if exceptions:
         raise HandgateError(
             f"{period} has open exceptions ({exceptions:,}):"
             f" see `handgate exceptions --period {period.first}`"
         )
-    details: Details = {**_named(period), "through": through, "rules": book.rules_digest}
+    rules = book.workdays.rules.model_dump_json(exclude={"jobs"})
     with home.database.transaction():
         _check_open(home, period)
+        details = _named(period, _moments(home, period))
+        details |= {"through": through, "zone": home.settings.timezone, "rules": rules}
         approval = act.record(Outcome.PAY_PERIOD_APPROVED, None, **details)
         home.journal.extend([approval, *records], act.stamp)
     return len(records), total
@@ -42,7 +48,8 @@ def reopen(home: Home, day: date, act: Act) -> Period:
     with home.database.transaction():
         for lock in home.timebook.locks():
             if lock.period.holds(day):
-                home.journal.note(act, Outcome.PAY_PERIOD_REOPENED, None, **_named(lock.period))
+                details = _named(lock.period, lock.moments)
+                home.journal.note(act, Outcome.PAY_PERIOD_REOPENED, None, **details)
                 return lock.period
     raise HandgateError(f"{day} is in no period that has been approved")
 
@@ -53,5 +60,16 @@ def _check_open(home: Home, period: Period) -> None:
             raise HandgateError(f"{lock.period} has been approved already")
 
 
-def _named(period: Period) -> Details:
-    return {"from": str(period.first), "to": str(period.last)}
+def _moments(home: Home, period: Period) -> range:
+    """It meets its approved neighbours exactly, even if days began at another time then."""
+    after = period.last + ONE_DAY
+    since, until = home.timebook.workdays.bounds(period)
+    for lock in home.timebook.locks():
+        since = lock.moments.stop if lock.period.last + ONE_DAY == period.first else since
+        until = lock.moments.start if lock.period.first == after else until
+    return range(since, until)
+
+
+def _named(period: Period, moments: range) -> Details:
+    days: Details = {"from": str(period.first), "to": str(period.last)}
+    return days | {"since": moments.start, "until": moments.stop}

@@ -43,6 +43,10 @@ class People:
     def with_id(self, typed_id: str) -> Person | None:
         return self._one("folded_id = ? AND id = ?", folded(typed_id), typed_id)
 
+    def meant_by(self, typed_id: str) -> Person | None:
+        """Even without its zeros. That opens no door, but it keeps a punch from being nobody's."""
+        return self._one("folded_id = ?", folded(typed_id))
+
     def with_uuid(self, uuid: str) -> Person | None:
         return self._one("uuid = ? AND folded_id NOT NULL", uuid)
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 APPLICATION_ID = int.from_bytes(b"Hand")
+_PUNCHES = "('punch', 'punch placed', 'punch imported', 'punch added')"
+_SINCE, _UNTIL = (f"json_extract(NEW.details, '$.{end}')" for end in ("since", "until"))
 
 # A released migration never changes. The database's user_version counts those applied.
 MIGRATIONS: Sequence[Sequence[str]] = (
@@ -107,6 +109,27 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         """CREATE TRIGGER punch_awaits_no_more AFTER INSERT ON events
         WHEN NEW.outcome IN ('punch placed', 'voided')
         BEGIN DELETE FROM unplaced WHERE sequence = json_extract(NEW.details, '$.punch'); END""",
+        # Punches that came after their period's approval, which every later payroll must hear of.
+        "CREATE TABLE locks (until INTEGER PRIMARY KEY, since INTEGER NOT NULL) STRICT",
+        "CREATE TABLE late (sequence INTEGER PRIMARY KEY, person TEXT, at INTEGER) STRICT",
+        f"""CREATE TRIGGER period_locks AFTER INSERT ON events
+        WHEN NEW.outcome = 'pay period approved' BEGIN
+            INSERT INTO locks VALUES ({_UNTIL}, {_SINCE});
+            INSERT INTO late SELECT sequence, person, at FROM events NOT INDEXED
+            WHERE sequence > json_extract(NEW.details, '$.through') AND outcome IN {_PUNCHES}
+                AND person NOT NULL AND at >= {_SINCE} AND at < {_UNTIL};
+        END""",
+        f"""CREATE TRIGGER period_unlocks AFTER INSERT ON events
+        WHEN NEW.outcome = 'pay period reopened' BEGIN
+            DELETE FROM locks WHERE until = {_UNTIL};
+            DELETE FROM late WHERE at >= {_SINCE} AND at < {_UNTIL};
+        END""",
+        f"""CREATE TRIGGER punch_is_late AFTER INSERT ON events
+        WHEN NEW.outcome IN {_PUNCHES} AND NEW.person NOT NULL
+            AND NEW.at >= (SELECT since FROM locks WHERE until > NEW.at ORDER BY until)
+        BEGIN INSERT INTO late VALUES (NEW.sequence, NEW.person, NEW.at); END""",
+        """CREATE TRIGGER punch_is_late_no_more AFTER INSERT ON events WHEN NEW.outcome = 'voided'
+        BEGIN DELETE FROM late WHERE sequence = json_extract(NEW.details, '$.punch'); END""",
         """CREATE TABLE refit (
             number INTEGER PRIMARY KEY AUTOINCREMENT,
             vision TEXT NOT NULL,

@@ -1,38 +1,36 @@
 """Reads time cards out of the journal, a person at a time, however long it has grown."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
-from hashlib import sha256
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
 
+from appliance.access.pay_rules import AttendanceSettings
 from appliance.access.person import folded
-from appliance.access.records import Outcome
+from appliance.access.records import Details, Outcome
 from appliance.access.settings import Settings
-from appliance.attendance.hours import Figures
+from appliance.attendance.approvals import Approval, Lock, count_in
+from appliance.attendance.figures import Figures
 from appliance.attendance.ledger import Ledger, ledger_of, noon_of, punch_from
-from appliance.attendance.punches import Punch
-from appliance.attendance.timecard import Lock, Timecard, Worker, timecard, window_of
+from appliance.attendance.punches import Leave, Punch
+from appliance.attendance.scope import Scope
+from appliance.attendance.timecard import Timecard, Worker, timecard
 from appliance.attendance.workdays import Period, Workdays
 from appliance.errors import HandgateError
 from appliance.store.database import Database
 from appliance.store.journal import Entry, Journal, Wanted
 
-_ON_A_CARD = "FROM events INDEXED BY time_cards WHERE person = ? AND at >= ? AND at < ?"
-_NOT_RULES = {"jobs", "pay_period", "first_period"}  # they change nobody's hours
+_ON_A_CARD = "FROM events INDEXED BY time_cards WHERE person IS ? AND at >= ? AND at < ?"
 
 
 class Timebook:
     def __init__(self, database: Database, journal: Journal, settings: Settings) -> None:
         self.workdays = Workdays(settings)
-        self._database, self._journal, self._settings = database, journal, settings
-
-    @property
-    def rules_digest(self) -> str:
-        rules = self._settings.attendance.model_dump_json(exclude=_NOT_RULES, exclude_defaults=True)
-        return sha256(f"{self._settings.timezone} {rules}".encode()).hexdigest()[:12]
+        self._database, self._journal = database, journal
 
     def workers(self) -> list[Worker]:
         """Those who have been removed too; by ID, and in turn if several have had one."""
@@ -51,8 +49,7 @@ class Timebook:
 
     def unplaced(self, column: str, value: object, most: int = -1) -> list[Entry]:
         query = f"SELECT sequence FROM unplaced WHERE {column} = ? ORDER BY sequence LIMIT ?"
-        numbers = list(self._database.rows(query, value, most))
-        return [entry for (number,) in numbers if (entry := self._journal.entry(number))]
+        return self._journal.chosen(query, value, most)
 
     def has_unplaced(self) -> bool:
         return bool(self._database.value("SELECT 1 FROM unplaced"))
@@ -68,37 +65,69 @@ class Timebook:
         return at
 
     def locks(self) -> list[Lock]:
-        locks, digest = dict[Period, Lock](), self.rules_digest
+        locks = dict[Period, Lock]()
         outcomes = (Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED)
         for entry in self._journal.entries(Wanted(outcomes=outcomes)):
             details: dict[str, Any] = entry.record.details
             period = Period(*(date.fromisoformat(details[end]) for end in ("from", "to")))
             locks.pop(period, None)
             if entry.record.outcome is Outcome.PAY_PERIOD_APPROVED:
-                is_current = details["rules"] == digest
-                locks[period] = Lock(period, entry.sequence, details["through"], is_current)
-        return sorted(locks.values())
+                moments = range(details["since"], details["until"])
+                workdays = _workdays(details["zone"], details["rules"])
+                locks[period] = Lock(period, moments, entry.sequence, details["through"], workdays)
+        return [locks[period] for period in sorted(locks)]
+
+    def lock_on(
+        self, person: str, entry: Punch | Leave, locks: list[Lock] | None = None
+    ) -> Lock | None:
+        locks = self.locks() if locks is None else locks
+        if isinstance(entry, Leave):
+            return next((each for each in locks if each.period.holds(entry.day)), None)
+        near = (x for x in locks if x.is_near(entry.at, entry.at))
+        return next((each for each in near if self._approval(person, each).covers(entry)), None)
+
+    def late(self, workers: Iterable[Worker]) -> Counter[Period]:
+        """How many of their punches await a supervisor in each approved period."""
+        wanted, rows = {x.uuid for x in workers}, self._database.rows("SELECT person, at FROM late")
+        moments = [at for person, at in rows if person in wanted]
+        return count_in(self.locks(), moments)
+
+    def of_nobody(self, since: int, before: int) -> list[Punch]:
+        """Those made under an ID or card that nobody has."""
+        query = f"SELECT sequence {_ON_A_CARD}"
+        return [*map(as_punch, self._journal.chosen(query, None, since, before))]
 
     def timecards(
         self, period: Period, now: int, workers: Iterable[Worker] | None = None
     ) -> Iterator[Timecard]:
         """Of those who have anything in the period."""
-        locks = [each for each in self.locks() if each.period.overlaps(period)]
-        window = window_of(period, self.workdays)
+        scope = Scope(period, self.workdays, self.locks())
         for worker in self.workers() if workers is None else workers:
-            ledger = self.ledger(worker.uuid, *window)
-            approved = {each: self._approved(worker.uuid, each) for each in locks}
-            if ledger.punches or ledger.leave or ledger.unplaced or any(approved.values()):
-                card = timecard(worker, ledger, period, self.workdays, now, approved)
+            ledger = self.ledger(worker.uuid, *scope.window)
+            approved = {each: self._approval(worker.uuid, each) for each in scope.locks}
+            was_paid = any(each.days for each in approved.values())
+            if ledger.punches or ledger.leave or ledger.unplaced or was_paid:
+                card = timecard(worker, ledger, scope, now, approved)
                 if card.days:
                     yield card
 
-    def _approved(self, person: str, lock: Lock) -> dict[date, Figures]:
+    def _approval(self, person: str, lock: Lock) -> Approval:
         query = f"SELECT details {_ON_A_CARD} AND outcome = ? AND sequence > ?"
         at = noon_of(lock.period.first)
         text = self._database.value(query, person, at, at + 1, Outcome.HOURS_APPROVED, lock.number)
-        days = json.loads(json.loads(text)["days"]) if text else {}
-        return {date.fromisoformat(day): Figures(*figures) for day, figures in days.items()}
+        if not text:
+            return Approval(lock, {}, range(0))
+        details = from_json(text)
+        days = {
+            date.fromisoformat(day): Figures(*x) for day, x in from_json(details["days"]).items()
+        }
+        return Approval(lock, days, range(details["since"], details["until"]))
+
+
+@lru_cache
+def _workdays(zone: str, rules: str) -> Workdays:
+    attendance = AttendanceSettings.model_validate_json(rules)
+    return Workdays(Settings(timezone=zone, attendance=attendance))
 
 
 def as_punch(entry: Entry) -> Punch:
@@ -106,8 +135,9 @@ def as_punch(entry: Entry) -> Punch:
     return punch_from(entry.sequence, entry.stamp.at, entry.record.details)
 
 
-def frozen_days(card: Timecard) -> str:
-    """As `_approved` reads them."""
+def frozen(card: Timecard) -> Details:
+    """As `_approval` reads it."""
     figures = {str(when): day.figures for when, day in card.days.items()}
     days = {when: [x.jobs, x.leave, x.gain, x.deducted] for when, x in figures.items()}
-    return json.dumps(days, separators=(",", ":"))
+    text = json.dumps(days, separators=(",", ":"))
+    return {"days": text, "since": card.paid.start, "until": card.paid.stop}

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time
 
-from appliance.attendance.ledger import Ledger, noon_of
+from appliance.attendance.ledger import Ledger, moment_of
 from appliance.attendance.punches import DAY, MINUTE, Direction, Leave, LeaveKind, Punch
 from appliance.attendance.timecard import unverified
 from appliance.attendance.workdays import YEARS
@@ -18,9 +18,7 @@ def review(session: Session) -> Flow[Show]:
     person, now = (yield from session.someone()), _now(session)
     cards, workdays = session.context.timecards, session.context.timecards.workdays
     ledger = cards.ledger(person.uuid, now - REVIEWED_DAYS * DAY, now + 1)
-    waiting = (
-        x for x in unverified(ledger.punches) if not _is_locked(session, workdays.day_of(x.at))
-    )
+    waiting = (x for x in unverified(ledger.punches) if not cards.lock_on(person.uuid, x))
     if not (punch := next(waiting, None)):
         raise NotDoneError("None is unverified")
     what = f"{punch.direction.capitalize()} {workdays.local(punch.at):%a %d %b %H:%M}"
@@ -44,7 +42,7 @@ def add_punch(session: Session) -> Flow[Show]:
     if punch.at > _now(session):
         raise NotDoneError("That is still to come")
     yield from session.confirm(f"{person.id} {punch.direction} {local:%a %d %b %H:%M}?")
-    if any(map(punch.repeats, _open_card(session, person.uuid, workdays.day_of(punch.at)).sound)):
+    if any(map(punch.repeats, _open_card(session, person.uuid, punch).sound)):
         raise NotDoneError("They have that punch")
     return (yield from session.make(AddToCard(person.uuid, punch)))
 
@@ -58,9 +56,9 @@ def add_leave(session: Session) -> Flow[Show]:
     if minutes > 59:
         raise NotDoneError("That is not hours and minutes")
     yield from session.confirm(f"{person.id} {kind} {hours}:{minutes:02} on {day:%a %d %b}?")
-    if any(each.day == day for each in _open_card(session, person.uuid, day).leave):
-        raise NotDoneError("They have leave that day")
     leave = Leave(day, kind, (60 * hours + minutes) * MINUTE)
+    if any(each.day == day for each in _open_card(session, person.uuid, leave).leave):
+        raise NotDoneError("They have leave that day")
     return (yield from session.make(AddToCard(person.uuid, leave)))
 
 
@@ -76,11 +74,8 @@ def _day(session: Session) -> Flow[date]:
     return day
 
 
-def _is_locked(session: Session, day: date) -> bool:
-    return any(lock.period.holds(day) for lock in session.context.timecards.locks())
-
-
-def _open_card(session: Session, person: str, day: date) -> Ledger:
-    if _is_locked(session, day):
+def _open_card(session: Session, person: str, entry: Punch | Leave) -> Ledger:
+    cards = session.context.timecards
+    if cards.lock_on(person, entry):
         raise NotDoneError("That period is approved")
-    return session.context.timecards.ledger(person, noon_of(day) - 2 * DAY, noon_of(day) + 2 * DAY)
+    return cards.ledger(person, moment_of(entry) - DAY, moment_of(entry) + DAY)

@@ -11,8 +11,9 @@ from appliance.access.settings import Settings
 from appliance.access.stamp import Stamp
 from appliance.access.tries import Tries
 from appliance.access.wiegand import Card
+from appliance.attendance.approvals import Lock
 from appliance.attendance.ledger import Ledger
-from appliance.attendance.timecard import Lock
+from appliance.attendance.punches import Leave, Punch
 from appliance.attendance.workdays import Workdays
 from appliance.geometry.ailments import Ailment
 from appliance.matching.gallery import Gallery
@@ -45,6 +46,8 @@ Flow: TypeAlias = Generator[Action | Wait | Owe, Event | None, Result]
 class Directory(Protocol):
     def with_id(self, typed_id: str) -> Person | None: ...
 
+    def meant_by(self, typed_id: str) -> Person | None: ...
+
     def with_uuid(self, uuid: str) -> Person | None: ...
 
     def with_card(self, card: Card) -> Person | None: ...
@@ -68,7 +71,7 @@ class Timecards(Protocol):
 
     def ledger(self, person: str, since: int, before: int) -> Ledger: ...
 
-    def locks(self) -> list[Lock]: ...
+    def lock_on(self, person: str, entry: Punch | Leave) -> Lock | None: ...
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,14 @@ from appliance.terminal.messages import (
     ENTER,
     PUNCH_KEYS,
     Action,
+    BoardClear,
+    CameraFault,
     Cancel,
     EnrolButton,
     Event,
     Fault,
     Key,
+    Measured,
     PunchKey,
     Show,
     Watch,
@@ -46,8 +49,10 @@ class Terminal:
     def handle(self, event: Event, now: float) -> Iterator[Action]:
         """Carry each out before taking the next. If one fails, send a `Fault` in its place."""
         if isinstance(event, Fault):
-            self._flow = self._serve(Show(Prompt.FAULT))
-            yield from self._resume(None, now)
+            is_typing = self._kinds != _AT_REST and {Measured, BoardClear}.isdisjoint(self._kinds)
+            if not (is_typing and isinstance(event, CameraFault)):
+                self._flow = self._serve(Show(Prompt.FAULT))
+                yield from self._resume(None, now)
             yield Record(Outcome.FAULT, event.person, {"cause": event.cause})
             return
         if now >= self._deadline:

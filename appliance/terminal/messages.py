@@ -76,6 +76,10 @@ class Fault:
     person: str | None = None  # whose visit it spoiled, if that is known
 
 
+class CameraFault(Fault):
+    """It comes at every failed restart, so it must not cut into anyone's typing."""
+
+
 @dataclass(frozen=True)
 class Tick:
     """Time has passed."""

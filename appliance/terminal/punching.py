@@ -6,6 +6,7 @@ from dataclasses import replace
 from appliance.access.records import Outcome, Record
 from appliance.access.rules import Refusal
 from appliance.access.wiegand import Card
+from appliance.attendance.bursts import repeated_by
 from appliance.attendance.ledger import Ledger, key_details
 from appliance.attendance.presence import Guess, is_on_break, next_direction
 from appliance.attendance.punches import HOUR, MINUTE, Direction, Punch
@@ -28,6 +29,7 @@ PUNCHED = {
 }
 KEPT, NOT_KEPT = "Punch kept for approval", "Punch not saved yet: tell a supervisor"
 NAME_LENGTH = 24  # so that the hours have room
+_UNEXPLAINED = "unverified"  # until the answer on the display says why
 _DOUBTS = {Prompt.FAULT: "out of order", Prompt.NOT_DONE: "no direction was chosen"}
 
 
@@ -59,21 +61,26 @@ def punch(context: Context, chosen: Direction | None, first: str | Card = "") ->
             return Show(Prompt.NOT_DONE, f"No job {job}")
     if (given := (yield from read_claim(context, first))) is None:
         return None
-    uuid = person.uuid if (person := holder_of(context, given)) else None
+    person = context.people.meant_by(given) if isinstance(given, str) else holder_of(context, given)
+    uuid = person.uuid if person else None
+    yield _owe(uuid, chosen or IN, job)  # in case their card cannot be read
     guess = _guess(context, _ledger(context, uuid), chosen)
-    yield Owe(_record(uuid, Punch(0, guess.direction, job, doubt="unverified")))
+    yield _owe(uuid, guess.direction, job)
     if isinstance(proof := (yield from prove(context, given)), Show):
         return proof
     direction = guess.direction if guess.is_safe else (yield from _ask(context))
     if direction is None:
         yield proof.judged(Outcome.ABANDONED, reason=_DOUBTS[Prompt.NOT_DONE])
         return Show(Prompt.NOT_DONE, GIVEN_UP)
+    if context.people.with_uuid(proof.person.uuid) != proof.person:  # while they were asked
+        yield _owe(uuid, direction, job)
+        return Show(Prompt.REJECTED, GIVEN_UP)
     return (yield from _confirm(context, proof, direction, job))
 
 
 def keep(context: Context, owed: Record, answer: Show) -> Flow[Show]:
     """It says the same for every ID, known or not."""
-    if owed.details.get("doubt") == "unverified":
+    if owed.details.get("doubt") == _UNEXPLAINED:
         doubt = _DOUBTS.get(answer.prompt, answer.prompt.value.lower())
         owed = replace(owed, details=owed.details | {"doubt": doubt})
     yield Keep(owed)
@@ -105,7 +112,7 @@ def _confirm(context: Context, proof: Proof, direction: Direction, job: str) -> 
     """Hours that were worked are recorded whatever the door's schedule says."""
     person, now = proof.person, context.now()
     barred = context.rules.invalidity(person, now)
-    barred = None if barred is Refusal.NO_CLOCK else barred  # that makes an exception of its own
+    barred = None if barred is Refusal.NO_CLOCK else barred  # checked when it is placed
     doubt = Refusal.TAMPER if context.suspension() is Refusal.TAMPER else barred or ""
     made = Punch(now.at, direction, job, doubt=str(doubt))
     ledger = _ledger(context, person.uuid)
@@ -129,8 +136,8 @@ def _confirm(context: Context, proof: Proof, direction: Direction, job: str) -> 
 def _progress(context: Context, ledger: Ledger, made: Punch) -> str:
     workdays = context.timecards.workdays
     earlier = [each for each in ledger.sound if each.at <= made.at]
-    if earlier and made.repeats(earlier[-1]) and made.job == earlier[-1].job:
-        return f"Already, at {workdays.clock_time(earlier[-1].at)}"
+    if (first := repeated_by(made, earlier)) and made.job == earlier[-1].job:
+        return f"Already, at {workdays.clock_time(first.at)}"
     today, week, has_lost_a_punch = hours_so_far(ledger, made, workdays)
     warning = "\nA punch is missing" if has_lost_a_punch else ""
     return f"Day {_length(today)}, week {_length(week)}{warning}"
@@ -139,6 +146,10 @@ def _progress(context: Context, ledger: Ledger, made: Punch) -> str:
 def _ledger(context: Context, person: str | None) -> Ledger:
     window = recent_window(context.now().at, context.timecards.workdays)
     return context.timecards.ledger(person or "", *window)
+
+
+def _owe(person: str | None, direction: Direction, job: str) -> Owe:
+    return Owe(_record(person, Punch(0, direction, job, doubt=_UNEXPLAINED)))
 
 
 def _record(person: str | None, made: Punch) -> Record:

@@ -4,5 +4,5 @@ from tests.attendance.office import Office
 
 
 @pytest.fixture
-def office(tmp_path):
-    return Office(tmp_path)
+def office(tmp_path, monkeypatch):
+    return Office(tmp_path, patch=monkeypatch)

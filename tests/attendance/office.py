@@ -3,11 +3,16 @@
 import csv
 import io
 import tomllib
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import tomli_w
 
+from appliance.access.stamp import ClockSource, Stamp
+from appliance.hardware.clock import SystemClock
 from tests.shell import Shell
 
+ZONE = "America/New_York"
 YEAR = ("--from", "2025-01-01", "--to", "2025-12-31")
 WHY = ("--reason", "the foreman saw it")
 
@@ -21,9 +26,17 @@ def working(days, start, end, month=3):
 
 
 class Office(Shell):
-    def __init__(self, folder, zone="America/New_York"):
+    def __init__(self, folder, zone=ZONE, patch=None):
         super().__init__(folder, zone)
+        self.patch = patch
         self.load("id,name,payroll_id\n0042,Ada Byron,001001\n7,Mary Jackson,001002\n")
+
+    def at(self, local, trusted=True):
+        """Stops every command's clock at that time in New York."""
+        utc = datetime.fromisoformat(local).replace(tzinfo=ZoneInfo(ZONE)).astimezone(UTC)
+        stamp = Stamp(utc, ClockSource.NTP if trusted else ClockSource.NONE, "boot", 1.0)
+        self.patch.setattr(SystemClock, "stamp", lambda _: stamp)
+        return self
 
     def configure(self, table="attendance", **values):
         path = self.home / "config.toml"

@@ -1,6 +1,4 @@
-"""Corrections, leave, and periods that have been approved."""
-
-from datetime import date
+"""Corrections and leave."""
 
 import pytest
 
@@ -9,12 +7,6 @@ from appliance.errors import HandgateError
 from tests.attendance.office import WHY, YEAR, working
 
 MONDAY = "2025-03-03"
-
-
-@pytest.fixture
-def approved(office):
-    office.punch(working([3, 4], "08:00", "16:00"))("periods", "approve", MONDAY)
-    return office
 
 
 def test_a_correction_says_who_when_and_why_and_the_punch_stays(office):
@@ -96,51 +88,15 @@ def test_leave_is_paid_once_and_earns_no_overtime(office):
     assert office.column("holiday") == {}
 
 
-def test_only_a_period_that_is_over_and_clean_is_approved(office):
-    with pytest.raises(HandgateError, match=r"open exceptions \(1\)"):
-        office.punch("03-03 08:00 in")("periods", "approve", MONDAY)
-    with pytest.raises(HandgateError, match="has not ended"):
-        office("periods", "approve", date.today())
-    assert office.lines("periods", "list") == []
+def test_an_in_that_was_made_twice_keeps_the_true_arrival(office):
+    office.punch("03-03 08:00 in, 03-03 08:02 in, 03-03 16:00 out")
+    second = office.number_of("08:02")
+    assert f"void {second}" in office("exceptions", *YEAR).stdout
+    office("punches", "void", second, *WHY)
+    assert (office.hours, office.exceptions) == ({"03-03": "8.00"}, {})
 
 
-def test_a_late_punch_is_an_exception_until_the_period_is_reopened(approved):
-    approved.punch("03-03 12:00 out, 03-03 13:00 in, 03-05 08:00 in, 03-05 12:00 out")
-    assert approved.hours == {"03-03": "8.00", "03-04": "8.00"}
-    assert [*approved.exceptions] == ["03-03", "03-05"]
-    assert "came after approval: in at 08:00" in approved.exceptions["03-05"]
-    approved("timesheet", "--period", MONDAY, "--format", "gusto", status=3)
-    approved("periods", "reopen", MONDAY, *WHY)
-    assert approved.hours == {"03-03": "7.00", "03-04": "8.00", "03-05": "4.00"}
-    approved("periods", "approve", MONDAY)
-    assert (approved.exceptions, len(approved.column("hours"))) == ({}, 3)
-
-
-def test_a_late_punch_can_be_voided(approved):
-    approved.punch("03-05 08:00 in")("punches", "void", approved.number_of("03-05 08:00"), *WHY)
-    assert approved.exceptions == {}
-
-
-def test_nothing_corrects_an_approved_period(approved):
-    number = approved.number_of("03-03 08:00")
-    for words in (
-        ("punches", "add", "7", f"{MONDAY} 09:00", "in"),
-        ("punches", "void", number),
-        ("punches", "change", number, "--time", "2025-03-10 08:00"),
-        ("leave", "add", MONDAY, "--kind", "sick", "--hours", "8", "--id", "7"),
-    ):
-        with pytest.raises(HandgateError, match="has been approved: reopen it first"):
-            approved(*words, *WHY)
-
-
-def test_new_rules_leave_approved_hours_alone(approved):
-    approved.configure(meal_minutes=30).punch(working([10], "08:00", "16:00"))
-    assert approved.hours == {"03-03": "8.00", "03-04": "8.00", "03-10": "7.50"}
-    assert approved.exceptions == {}
-
-
-def test_hours_stay_with_whoever_had_the_id_then(office):
-    office.punch(working([3], "08:00", "16:00"))("people", "remove", "0042")
-    office.load("id,name\n42,Newcomer\n")
-    days = office.punch(working([4], "08:00", "12:00")).days()
-    assert [(x["name"], x["hours"]) for x in days] == [("Ada Byron", "8.00"), ("Ada Byron", "4.00")]
+def test_a_time_alone_can_move_a_punch_over_midnight(office):
+    office.punch("03-03 22:00 in, 03-04 00:10 out")
+    office("punches", "change", office.number_of("00:10"), "--time", "23:30", *WHY)
+    assert (office.hours, office.exceptions) == ({"03-03": "1.50"}, {})

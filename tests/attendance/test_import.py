@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from appliance.cli.main import app
 from appliance.errors import HandgateError
-from tests.attendance.office import YEAR, Office, working
+from tests.attendance.office import WHY, YEAR, Office, working
 
 CLEAN = "id,time,direction\n0042,2025-03-14 08:00,in\n0042,2025-03-14 16:30,out\n"
 ATTLOG = (
@@ -165,3 +165,60 @@ def test_a_job_may_be_in_any_script_and_has_one_spelling(office, typed, job):
 def test_a_file_with_no_punches_is_not_called_imported(office, content):
     with pytest.raises(HandgateError, match="holds no punches"):
         office.take(content, name="attlog.dat")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("03-03 08:00 in", "03-03 08:00 transfer 20, 03-03 16:00 out"),
+        ("03-03 16:00 out", "03-03 08:00 in, 03-03 16:00 transfer 20"),
+        ("03-03 08:00 in 10, 03-03 16:00 out", "03-03 08:00 in 20"),
+        ("03-03 08:00 in, 03-03 16:00 out", "03-03 08:00 in 20"),
+    ],
+)
+def test_files_that_share_a_moment_may_come_in_either_order(office, tmp_path, one, other):
+    reverse = Office(tmp_path / "reverse").punch(other).punch(one)
+    assert office.punch(one).punch(other).days() == reverse.days()
+    assert office.hours == {"03-03": "8.00"}
+
+
+def test_a_voided_punch_does_not_come_back_without_its_seconds(office):
+    office.punch("03-03 08:00:00 in, 03-03 12:00:10 out, 03-03 16:00:00 out")
+    office("punches", "void", office.number_of("12:00:10"), *WHY)
+    office.punch("03-03 08:00 in, 03-03 12:00 out, 03-03 16:00 out")
+    assert (office.hours, office.exceptions) == ({"03-03": "8.00"}, {})
+
+
+@pytest.mark.parametrize(
+    "punches",
+    [
+        "03-03 08:00 in, 03-03 20:00 transfer 20, 03-04 10:00 out",
+        "03-03 08:00 in, 03-03 12:00 break, 03-03 12:30 transfer 20, 03-03 16:00 out",
+    ],
+)
+def test_a_transfer_means_the_same_after_an_attlog(office, tmp_path, punches):
+    attlog, other = office.punch(punches)("punches", "export", *YEAR).stdout, Office(tmp_path / "b")
+    other.take(attlog, name="attlog.dat")
+    assert other.days() == office.days()
+    assert office.take(attlog, name="attlog.dat").startswith("0 added")
+
+
+def test_a_department_is_a_job_by_number_or_name_and_other_columns_are_named(office):
+    office.configure(jobs={"10": "Assembly", "020": "Paint shop"})
+    text = (
+        "ID,Date,Time,Type,Dept,Note\n42,2025-03-14,0800,in,assembly,\n"
+        "42,2025-03-14,1200,transfer,20,\n42,2025-03-14,1300,out,,late\n"
+    )
+    with pytest.raises(HandgateError, match=r"row 3: .* has no job '99'"):
+        office.take(text.replace(",20,", ",99,"))
+    assert "These columns were ignored: note." in office.take(text)
+    assert office.column("jobs") == {"03-14": "020: 1.00, 10: 4.00"}
+
+
+def test_a_missing_column_is_named(office):
+    with pytest.raises(HandgateError, match="it has no direction"):
+        office.take("March\nid,time\n42,2025-03-14 08:00\n")
+
+
+def test_punches_from_the_future_are_pointed_out(office):
+    assert "Dated after today, perhaps by a wrong clock: 2" in office.at("2025-01-01").take(CLEAN)

@@ -1,7 +1,7 @@
 """What holds for any punches, under any rules, around a change of the clocks in any zone."""
 
 from datetime import date, datetime, timedelta
-from itertools import accumulate, count
+from itertools import accumulate, count, cycle
 from zoneinfo import ZoneInfo
 
 from hypothesis import given, settings
@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from appliance.access.settings import Settings
 from appliance.attendance.ledger import Ledger
 from appliance.attendance.punches import DAY, HOUR, MINUTE, Direction, Punch
-from appliance.attendance.timecard import Worker, timecard, window_of
+from appliance.attendance.scope import Scope, window_of
+from appliance.attendance.timecard import Worker, timecard
 from appliance.attendance.workdays import Period, Workdays
+from appliance.store.home import open_home
 from tests.attendance.office import Office
 
 IN, OUT, BREAK, TRANSFER = Direction
@@ -70,11 +72,18 @@ class Site:
         ways = ((IN, ""), (BREAK, ""), (IN, ""), (TRANSFER, "2"), (OUT, ""))
         return self.punches([(x, *y) for each in shifts for x, y in zip(each, ways, strict=True)])
 
+    def file_of(self, punches):
+        zone = ZoneInfo(self.zone)
+        rows = (f"42,{datetime.fromtimestamp(x.at, zone)},{x.direction},{x.job}\n" for x in punches)
+        return "id,time,direction,job\n" + "".join(rows)
+
     def card(self, punches, period=None):
         period = period or self.period
         since, before = window_of(period, self.workdays)
         ledger = Ledger(sorted(each for each in punches if since <= each.at < before))
-        return timecard(Worker("", "1", "", None), ledger, period, self.workdays, 2**32, {})
+        return timecard(
+            Worker("", "1", "", None), ledger, Scope(period, self.workdays, []), 2**32, {}
+        )
 
 
 SITES = st.builds(Site, st.sampled_from(CHANGES), RULES)
@@ -128,13 +137,33 @@ def test_importing_twice_or_out_of_order_changes_nothing(tmp_path_factory, site,
     def timesheet(*files):
         office = Office(tmp_path_factory.mktemp("office"), site.zone)
         for punches in files:
-            times = (datetime.fromtimestamp(x.at, ZoneInfo(site.zone)) for x in punches)
-            rows = (
-                f"42,{at},{x.direction},{x.job}\n" for at, x in zip(times, punches, strict=True)
-            )
-            office.take("id,time,direction,job\n" + "".join(rows))
+            office.take(site.file_of(punches))
         return office.days()
 
     punches = site.punches(keys)
     mixed = random.sample(punches, len(punches))
     assert timesheet(mixed[:4], mixed[2:], punches) == timesheet(punches) != []
+
+
+@settings(max_examples=20)
+@given(st.sampled_from(CHANGES), st.lists(RULES, min_size=1, max_size=3), SHIFTS, st.booleans())
+def test_approvals_pay_every_second_once_however_the_rules_change_between_them(
+    tmp_path_factory, change, rules, shifts, is_backwards
+):
+    site, office = Site(change, rules[0]), Office(tmp_path_factory.mktemp("office"), change[0])
+    office.configure(**rules[0]).take(site.file_of(punches := site.working(shifts)))
+
+    def card():
+        with open_home(office.home) as home:
+            return next(home.timebook.timecards(site.period, 2**32))
+
+    unapproved = card()
+    weeks = [date.fromisoformat(change[1]) + timedelta(each) for each in (-3, 4)]
+    for day, later in zip(
+        weeks[:: -1 if is_backwards else 1], cycle(reversed(rules)), strict=False
+    ):
+        office("periods", "approve", day)
+        office.configure(**later | {"week_starts": rules[0]["week_starts"]})
+        assert unadjusted(now := card()) == unadjusted(site.card(punches))
+        if len(rules) == 1:
+            assert (now.total, now.problems) == (unapproved.total, [])

@@ -89,7 +89,45 @@ def test_a_name_stays_text(week, name):
     assert name.replace("<", "&lt;").replace(">", "&gt;") in week(*WEEK, "--format", "card").stdout
 
 
-def test_from_alone_runs_through_today(office, monkeypatch):
-    office.punch(working([3, 4, 5], "08:00", "16:00"))
-    monkeypatch.setattr("appliance.cli.selection.now", lambda: 1741132800)  # 4 March, 19:00 there
+def test_from_alone_runs_through_today(office):
+    office.punch(working([3, 4, 5], "08:00", "16:00")).at("2025-03-04 19:00")
     assert list(office.column("hours", "--from", "2025-03-03")) == ["03-03", "03-04"]
+
+
+def test_a_payroll_file_for_a_period_that_has_not_ended_says_so(week):
+    done = week.at("2025-03-08 12:00")("timesheet", "--format", "adp", status=3)
+    assert "2025-03-03 to 2025-03-09 has not ended" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Mary Ann Van Dyke", "Van Dyke,Mary Ann"),
+        ("Juan de la Cruz", "de la Cruz,Juan"),
+        ("Van Morrison", "Morrison,Van"),
+        ("García Márquez, Gabriel", "García Márquez,Gabriel"),
+    ],
+)
+def test_gusto_gets_a_whole_surname(week, name, cells):
+    week("people", "set", "7", "--name", name)
+    assert f"\n{cells},,001002" in week(*WEEK, "--format", "gusto").stdout
+
+
+def test_out_chooses_the_format_by_its_ending_and_makes_a_folder(week):
+    week(*WEEK, "--out", week.folder / "hours.XLSX")
+    with (week.folder / "hours.XLSX").open("rb") as file:
+        assert load_workbook(file).sheetnames == ["Days", "Totals"]
+    week(*WEEK, "--format", "adp", "--out", f"{week.folder}/march/")
+    assert (week.folder / "march/PRXY_EPI.csv").exists()
+
+
+def test_a_name_that_no_workbook_could_hold_is_refused(week):
+    with pytest.raises(HandgateError, match="control character"):
+        week("people", "set", "7", "--name", "a\uffffb")
+
+
+def test_a_roll_call_by_a_clock_that_has_lost_the_time_still_finds_everyone(office):
+    office.at("2025-03-03 10:00").punch("03-03 08:00 in")
+    done = office.at("1970-01-01 00:05", trusted=False)("roll-call")
+    assert "Ada Byron" in done.stdout
+    assert "The clock is untrusted" in done.stderr

@@ -191,3 +191,21 @@ def test_the_roll_call(office):
         "0042 on break since 12:00 Ada Byron",
     ]
     assert on_site("03-04 08:00") == ["7 never punched out since Mon 09:00 Mary Jackson"]
+
+
+def test_a_job_outlasts_lunch_but_not_the_night(office):
+    office.punch("03-03 08:00 in 20, 03-03 12:00 out, 03-03 12:30 in, 03-03 16:30 out")
+    assert office.punch(working([4], "08:00", "16:00")).column("jobs") == {"03-03": "20: 8.00"}
+
+
+def test_a_forgotten_return_is_not_supplied_by_the_next_break(office):
+    office.punch("03-03 08:00 in, 03-03 10:00 break, 03-03 12:00 break, 03-03 12:30 in")
+    office.punch("03-03 16:00 out")
+    assert office.exceptions == {"03-03": "no return from break: break at 10:00"}
+    assert (office.punch("03-03 10:15 in").hours, office.exceptions) == ({"03-03": "7.50"}, {})
+
+
+def test_an_out_and_an_in_at_one_moment_do_not_start_the_longest_shift_afresh(office):
+    office.punch("03-03 09:00 in, 03-03 17:00 in, 03-03 17:00 out, 03-04 08:00 out")
+    assert office.hours == {"03-03": "8.00"}
+    assert office.exceptions["03-03"].startswith("over-long shift")

@@ -131,6 +131,15 @@ def test_a_dead_or_hung_camera_is_journalled_and_restarted(bench, blow, cause):
     assert bench.visit("42", OWNER).unlocked
 
 
+def test_a_camera_that_dies_while_an_id_is_typed_loses_no_digit(bench):
+    bench.panel.press("4")
+    before = last_record(bench.home)
+    os.kill(bench.daemon.vision.pid, signal.SIGKILL)
+    bench.run_until(lambda: last_record(bench.home) != before)
+    bench.run_until(lambda: bench.daemon.vision.ready)
+    assert bench.visit("2", OWNER).unlocked
+
+
 def test_the_door_locks_again_while_the_camera_hangs(bench):
     begin_visit(bench, up_to=lambda: bench.panel.levels[Output.RELAY])
     os.kill(bench.daemon.vision.pid, signal.SIGSTOP)

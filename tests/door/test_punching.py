@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import date
 
 import pytest
+from typer.testing import CliRunner
 
 from appliance.access.alarms import Switch
 from appliance.access.person import Level
@@ -13,6 +14,7 @@ from appliance.access.stamp import ClockSource
 from appliance.attendance.problems import Trouble
 from appliance.attendance.punches import HOUR, MINUTE
 from appliance.attendance.workdays import Period
+from appliance.cli.main import app
 from appliance.store.corrections import Corrections
 from appliance.terminal.messages import Fault
 from appliance.terminal.prompts import Prompt
@@ -49,6 +51,10 @@ def troubles(unit):
 def punches(unit):
     made = (each.details for each in unit.records if each.outcome == "punch")
     return [(each["direction"], each.get("doubt")) for each in made]
+
+
+def printed(unit, *words):
+    return CliRunner().invoke(app, [*words, "--home", str(unit.folder)]).output
 
 
 def test_a_day_with_a_transfer_and_a_break(unit_with):
@@ -222,3 +228,41 @@ def test_the_bell_rings_as_a_span_starts_and_ends(clock, source, rings):
     clock.clock.source = source
     clock.clock.set("2030-01-07 09:59:55")
     assert clock.wait(130, tick=0.5).history("aux_3").get("aux_3", []) == rings
+
+
+def test_a_third_try_is_not_told_already_once_the_minute_is_over(clock):
+    clock.visit("42", OWNER).skip(40).visit("42", OWNER).skip(40)
+    assert clock.visit("42", OWNER).prompt is Prompt.IN_OR_OUT
+
+
+def test_someone_who_is_disabled_while_they_are_asked_is_not_paid(clock):
+    clock.visit("42", OWNER).skip(11 * HOUR).visit("42", OWNER)
+    assert KEPT in clock.change("42", enabled=False).keys("2").screen[1]
+    assert (hours(clock), punches(clock)[-1][0]) == ({}, "out")
+
+
+def test_dates_that_an_untrusted_clock_could_not_check_are_checked_once_it_is_set(clock):
+    clock.change("42", valid_until=date(2029, 12, 31)).clock.source = ClockSource.NONE
+    clock.keys("#1").visit("42", OWNER).skip(8 * HOUR).keys("#2").visit("42", OWNER)
+    clock.clock.source = ClockSource.NTP
+    clock.upkeep.turn()
+    assert [x.detail for _, x in card_of(clock).problems] == ["no longer valid"] * 2
+
+
+def test_an_untrusted_time_hides_neither_a_wrong_hand_nor_a_later_punch(clock):
+    clock.clock.source = ClockSource.NONE
+    clock.keys("#2").visit("42", STRANGER).skip(24 * HOUR).restart(reboot=True)
+    clock.clock.source = ClockSource.NTP
+    assert [x.detail for _, x in card_of(clock).problems] == ["not recognised"]
+    clock.keys("#1").visit("42", OWNER).skip(HOUR)
+    assert "10:00: 1 in." in printed(clock, "roll-call", "--at", "2030-01-08 10:00")
+
+
+def test_an_id_without_its_zeros_opens_nothing_but_its_punch_reaches_the_card(both):
+    assert KEPT in both.keys("#1").visit("0042", OWNER).screen[1]
+    assert (troubles(both), both.history("relay")) == ([Trouble.UNVERIFIED], {})
+
+
+def test_a_punch_under_an_id_that_nobody_has_is_shown_to_the_supervisor(clock):
+    clock.keys("#2").visit("43", OWNER)
+    assert "2030-01-07 09:00 out" in printed(clock, "exceptions", "--period", "2030-01-07")
