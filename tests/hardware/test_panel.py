@@ -1,16 +1,18 @@
 """The lamp, the USB keypad and the OLED. `make test-vm` runs each against a real kernel too."""
 
 import os
+import pty
 import shutil
 from itertools import product
 from pathlib import Path
+from threading import Event, Timer
 
 import numpy as np
 import pytest
 import smbus2
 
 from appliance.errors import HandgateError
-from appliance.hardware.drivers import oled, usb_keypad
+from appliance.hardware.drivers import console, oled, usb_keypad
 from appliance.hardware.drivers.pwm_lamp import PwmLamp
 from appliance.hardware.wiring import Oled
 from appliance.terminal.prompts import ADVICE, Prompt
@@ -118,3 +120,13 @@ def test_an_oled_that_is_unplugged_is_reported_and_drawn_again_afterwards(kind, 
         display.show("Welcome", "")
         until(lambda: Bus.sent >= before + 128 * 64 / 8)
         assert (0xAF in Bus.codes, 0xAE in Bus.codes) == (True, False)  # switched on, with no blink
+
+
+def test_a_console_keypad_gives_up_when_its_terminal_closes(monkeypatch):
+    keyboard, terminal = pty.openpty()
+    os.close(keyboard)
+    Timer(1, (stop := Event()).set).start()
+    with os.fdopen(terminal) as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        with pytest.raises(HandgateError, match="has closed"):
+            console.watch(print, stop)

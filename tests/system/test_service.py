@@ -231,13 +231,18 @@ def test_a_lock_needs_a_mirror_unless_the_installer_says_not(unit, low_rig):
         open_the_door(unit)
 
 
+def heed_ctrl_c():
+    """A shell makes its background jobs, and so these tests, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_at_a_desk_the_keyboard_is_the_keypad_and_no_pin_is_touched(pi, low_rig):
     assert pi.handgate("setup", "--desk", "--camera", "pi").returncode == 0
     (pi.home / "rig.toml").write_text(toml_text(low_rig.model_copy(update={"empty_board": None})))
     assert "needs a terminal" in pi.handgate("run").stderr
     keyboard, terminal = pty.openpty()
     with (
-        pi.start("run", stdin=terminal, stderr=terminal) as run,
+        pi.start("run", stdin=terminal, stderr=terminal, preexec_fn=heed_ctrl_c) as run,
         os.fdopen(keyboard, "r") as screen,
     ):
         next(line for line in screen if "Enter your ID" in line)

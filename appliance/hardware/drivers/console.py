@@ -39,7 +39,9 @@ def key_by_key() -> Iterator[None]:
 def watch(report: Callable[[Key | EnrolButton], None], stop: Event) -> None:
     while not stop.is_set():
         if select.select([sys.stdin], [], [], 0.25)[0]:
-            for character in os.read(sys.stdin.fileno(), 64).decode("latin-1"):
+            if not (typed := os.read(sys.stdin.fileno(), 64)):
+                raise HandgateError("the keyboard's terminal has closed")
+            for character in typed.decode("latin-1"):
                 if character in KEYS:
                     report(KEYS[character])
 
