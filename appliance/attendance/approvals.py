@@ -40,12 +40,13 @@ class Approval(NamedTuple):
     lock: Lock
     days: Mapping[date, Figures]
     paid: range  # from their first paid moment to their last, which may be after the period
+    last_out: int  # later still, if a night was split
 
-    def has_paid_for(self, punch: Punch) -> bool:
-        return punch.at in self.paid or punch.at - 1 in self.paid
+    def rests_on(self, punch: Punch) -> bool:
+        return bool(self.paid) and self.paid.start <= punch.at <= self.last_out
 
     def covers(self, punch: Punch) -> bool:
-        return punch.at in self.lock.moments or self.has_paid_for(punch)
+        return punch.at in self.lock.moments or self.rests_on(punch)
 
 
 class Approvals:
@@ -57,29 +58,29 @@ class Approvals:
         self.cuts = sorted({at for x in near if x.paid for at in (x.paid.start, x.paid.stop)})
         self.other_days = {when: x for each in self._others for when, x in each.days.items()}
 
-    def late(self, punches: Sequence[Punch]) -> set[Punch]:
+    def late(self, punches: Sequence[Punch]) -> dict[Punch, Lock]:
         return {
-            punch
+            punch: each.lock
             for each in self._near
             for punch in punches
             if punch.number > each.lock.through and each.covers(punch)
         }
 
     def were_paid_elsewhere(self, *punches: Punch) -> bool:
-        return any(all(map(each.has_paid_for, punches)) for each in self._others)
+        return any(all(map(each.rests_on, punches)) for each in self._others)
 
     def day_of(self, at: int) -> date:
-        for lock, _, _ in self._near:
+        for lock in (each.lock for each in self._near):
             if at in lock.moments:
                 return lock.period.nearest(lock.workdays.day_of(at))
-        return self._open_day(self._workdays.day_of(at))
+        return self._open_day(self._workdays.day_of(at), at)
 
     def day_for(self, day: date, start: int) -> date | None:
         """Of work that the rules put on `day`. None if another period has paid for it."""
-        for lock, _, paid in self._near:
+        for lock, _, paid, _ in self._near:
             if start in paid:
                 return lock.period.nearest(day) if lock is self._own else None
-        return self._open_day(day)
+        return self._open_day(day, start)
 
     def owed(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         for piece in pieces:
@@ -87,12 +88,12 @@ class Approvals:
                 piece.day = day
                 yield piece
 
-    def _open_day(self, day: date) -> date:
-        for first, last in (each.lock.period for each in self._near):
-            if first <= day < first + REACH:
-                return first - ONE_DAY
-            if last - REACH < day <= last:
-                return last + ONE_DAY
+    def _open_day(self, day: date, at: int) -> date:
+        for lock in (each.lock for each in self._near):
+            first, last = lock.period
+            if first <= day <= last and min(day - first, last - day) < REACH:
+                is_early = at - lock.moments.start < lock.moments.stop - at
+                return first - ONE_DAY if is_early else last + ONE_DAY
         return day
 
 

@@ -1,18 +1,22 @@
 """Which punches of a file someone's card has already, so that importing again changes nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from appliance.attendance.ledger import Ledger
-from appliance.attendance.punches import REPEAT_SECONDS, Direction, Punch
+from appliance.attendance.punches import REPEAT_SECONDS, Direction, Punch, job_number
 
 _AS_A_TRANSFER = (Direction.OUT, Direction.IN)  # in an attlog.dat
 
 
 class Known:
-    def __init__(self, ledger: Ledger, in_file: Collection[tuple[int, Direction]]) -> None:
+    def __init__(
+        self, ledger: Ledger, in_file: Collection[tuple[int, Direction]], jobs: Mapping[str, str]
+    ) -> None:
         self._keys: set[tuple[int, Direction, str]] = set()
         for punch in ledger.sound:
             self.add(punch)
+            if punch.job and (number := job_number(punch.job, jobs)):  # listed since, perhaps
+                self.add(punch._replace(job=number))
         # A void must outlast any file, even one that has dropped the seconds.
         self._whatever_the_job = {
             (punch.at + apart, punch.direction)

@@ -58,13 +58,10 @@ def ledger_of(lines: Iterable[Line]) -> Ledger:
         elif outcome == Outcome.PUNCH_APPROVED:
             verified.add(details["punch"])
     if voided or verified:
-        ledger.voided = [x for x in ledger.punches if x.number in voided]
+        punches = [x._replace(doubt="") if x.number in verified else x for x in ledger.punches]
+        ledger.punches = [x for x in punches if x.number not in voided]
+        ledger.voided = [x for x in punches if x.number in voided]
         ledger.leave = [x for x in ledger.leave if x.number not in voided]
-        ledger.punches = [
-            x._replace(doubt="") if x.number in verified else x
-            for x in ledger.punches
-            if x.number not in voided
-        ]
     ledger.punches.sort()  # ties go by direction and job, never by which came in first
     return ledger
 

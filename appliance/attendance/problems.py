@@ -18,7 +18,7 @@ class Trouble(Enum):
     UNDONE = "an out was undone at once", "add the out if one was missed before it, or approve {}"
     UNVERIFIED = "unverified", "approve, change or void {}"
     NO_CLOCK = "untrusted clock", "approve, change or void {}"
-    LATE = "came after approval", "reopen the period, or void {}"
+    LATE = "came after approval", "reopen that period, or void {}"
     CHANGED = "differs from what was approved", "reopen the period, or undo what changed it"
 
     def __init__(self, title: str, remedy: str) -> None:

@@ -50,15 +50,23 @@ class Leave(NamedTuple):
 def read_job(text: str, listed: Mapping[str, str]) -> str:
     """`listed` has names by number. If there are any, it must be one of either."""
     code = unicodedata.normalize("NFC", text[:100])  # or an accent could make two jobs
-    if code and listed and code not in listed:
-        for number, name in listed.items():
-            if code.casefold() == name.casefold() or code.lstrip("0") == number.lstrip("0"):
-                return number
+    if code and listed:
+        if number := job_number(code, listed):
+            return number
         raise HandgateError(f"[attendance.jobs] in config.toml has no job {code[:50]!r}")
     unmarked = "".join(x for x in code if not unicodedata.category(x).startswith("M"))
     if code and not (len(code) <= 40 and re.fullmatch(r"\w[\w ./&-]*", unmarked)):
         raise HandgateError(f"a job's code is up to 40 letters and digits, not {code[:50]!r}")
     return code
+
+
+def job_number(code: str, listed: Mapping[str, str]) -> str | None:
+    if code in listed:
+        return code
+    for number, name in listed.items():
+        if code.casefold() == name.casefold() or code.lstrip("0") == number.lstrip("0"):
+            return number
+    return None
 
 
 def in_hours(seconds: int) -> str:

@@ -39,6 +39,7 @@ class Timecard:
     days: dict[date, Day] = field(default_factory=dict)  # in order; only those with something
     open: Punch | None = None  # if a shift that began in the period is still going on
     paid: range = range(0)  # from its first paid moment to its last
+    last_out: int = 0  # of the shift that has that last moment
 
     @property
     def total(self) -> Figures:
@@ -69,7 +70,7 @@ def timecard(
 def _reckon(
     card: Timecard, ledger: Ledger, part: Part, approvals: Approvals, now: int
 ) -> defaultdict[date, Day]:
-    """The part's days, and some round them. It also sets the card's `open` and `paid`."""
+    """The part's days, and some round them. It also sets the card's other fields."""
     days, workdays, period = defaultdict[date, Day](Day), part.workdays, part.period
     punches = ledger.between(*part.window)
     if late := approvals.late(punches):
@@ -89,7 +90,7 @@ def _reckon(
     for problem in (
         *pairing.problems_by(now),
         *(Problem(Trouble.UNVERIFIED, x, detail=x.doubt) for x in unverified(punches)),
-        *(Problem(Trouble.LATE, each) for each in sorted(late)),
+        *(Problem(Trouble.LATE, x, detail=f"for {late[x].period}") for x in sorted(late)),
     ):
         if touched := _day_of(problem, period, approvals):
             days[touched].problems.append(problem)
@@ -98,6 +99,7 @@ def _reckon(
         card.open = pairing.open
     if paid := [each for each in pieces if period.holds(each.day)]:
         card.paid = range(card.paid.start if card.paid else paid[0].start, paid[-1].end)
+        card.last_out = max(x[-1].end.at for _, x in worked if x[0].start.at <= paid[-1].start)
     return days
 
 

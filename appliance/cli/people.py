@@ -77,14 +77,15 @@ def remove(
 def _check_nothing_is_owed(home: Home, uuid: str, now: int) -> None:
     """Nobody could be paid for hours that have no name."""
     book = home.timebook
-    this = book.workdays.period_of(book.workdays.day_of(now))
-    recent = this._replace(first=book.workdays.period_of(this.first - ONE_DAY).first)
-    for card in book.timecards(recent, now, (x for x in book.workers() if x.uuid == uuid)):
-        if not all(day.is_approved for day in card.days.values()):
-            raise HandgateError(
-                f"ID {card.worker.id} has hours since {recent.first} that are not approved. Remove"
-                " them without --forget until payroll is done; or, if it is, add --paid"
-            )
+    (worker,) = (each for each in book.workers() if each.uuid == uuid)
+    this = book.period_of(book.workdays.day_of(now))
+    recent = this._replace(first=book.period_of(this.first - ONE_DAY).first)
+    days = [day for card in book.timecards(recent, now, [worker]) for day in card.days.values()]
+    if book.late([worker]) or not all(day.is_approved for day in days):
+        raise HandgateError(
+            f"ID {worker.id} has hours since {recent.first}, or late punches, not yet approved."
+            " Remove them without --forget until payroll is done; or, if it is, add --paid"
+        )
 
 
 def withdraw(folder: Path, typed_id: str, reason: str) -> None:

@@ -22,8 +22,7 @@ def show(folder: Path) -> None:
 
 def approve(folder: Path, day: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
-        workdays = home.timebook.workdays
-        period = workdays.period_of(day_in_period(day, workdays))
+        period = home.timebook.period_of(day_in_period(day, home.timebook))
         people, total = pay_periods.approve(home, period, act)
     worked, leave = in_hours(total.worked), in_hours(sum(total.leave.values()))
     say(f"Approved {period}. Time cards: {people:,}; hours worked: {worked}; of leave: {leave}.")
@@ -31,5 +30,5 @@ def approve(folder: Path, day: str, reason: str) -> None:
 
 def reopen(folder: Path, day: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
-        period = pay_periods.reopen(home, day_in_period(day, home.timebook.workdays), act)
+        period = pay_periods.reopen(home, day_in_period(day, home.timebook), act)
     say(f"Reopened {period}. Whatever came after its approval counts now.")

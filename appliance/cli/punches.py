@@ -26,7 +26,7 @@ _SHOWN = ("direction", "job", "doubt", "punch", "reason")
 def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         book, lines = home.timebook, Lines(home)
-        period = period_of(span, book.workdays)
+        period = period_of(span, home.timebook)
         since, before = book.workdays.bounds(period)
         for worker in workers_with(home, ids):
             history = book.history(worker.uuid, since - DAY, before + DAY)
@@ -44,7 +44,7 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
 def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        since, before = workdays.bounds(period_of(span, workdays))
+        since, before = workdays.bounds(period_of(span, home.timebook))
         lines, left_out = list[tuple[int, str]](), 0
         for worker in filter(lambda each: each.id, workers_with(home, ids)):
             ledger = home.timebook.ledger(worker.uuid, since - LONGEST_BREAK, before)

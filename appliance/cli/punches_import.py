@@ -51,11 +51,11 @@ def run(folder: Path, path: Path, options: Options, reason: str) -> None:
     with acting(folder, reason) as (home, act):
         by_person = _read(home, holders := Holders(home), rows, options, errors)
         del rows
-        _disown(holders, by_person, errors)
+        disputed = _disputed(holders, by_person)
         new = [
             (punch, person)
             for person, read in sorted(by_person.items())  # as the indexes are, which is quicker
-            for punch in sorted(_new(home, person, read, options, errors))
+            for punch in sorted(_new(home, person, read, options, disputed, errors))
         ]
         named = [f"row {line}: {error}" for line, error in sorted(errors.items())]
         if errors and not options.skip_bad_rows:
@@ -97,33 +97,43 @@ def _read(
     return by_person
 
 
-def _disown(holders: Holders, by_person: dict[str, list[Read]], errors: dict[int, str]) -> None:
+def _disputed(holders: Holders, by_person: dict[str, list[Read]]) -> set[int]:
     """A clock's file goes back years, and a forgotten person's ID may have a new holder."""
     moments = [row.readings[0] for rows in by_person.values() for row in rows]
     theirs = holders.punches_of_the_forgotten(min(moments, default=0), max(moments, default=0) + 1)
-    for person, rows in by_person.items() if theirs else ():
-        for row in rows:
-            number = theirs.get((row.readings[0], row.direction))
-            if number and holders.came_after(person, number):
-                errors[row.line] = (
-                    "someone who has been forgotten made this punch, before the ID's holder came"
-                )
+    return {
+        row.line
+        for person, rows in by_person.items()
+        for row in rows
+        if (former := theirs.get((row.readings[0], row.direction)))
+        and holders.could_have_had_the_id_of(person, former)
+    }
 
 
 def _new(
-    home: Home, person: str, rows: list[Read], options: Options, errors: dict[int, str]
+    home: Home,
+    person: str,
+    rows: list[Read],
+    options: Options,
+    disputed: set[int],
+    errors: dict[int, str],
 ) -> Iterator[Punch]:
     moments = [row.readings[0] for row in rows]
     ledger = home.timebook.ledger(person, min(moments) - MINUTE, max(moments) + 3 * HOUR)
-    here = Known(ledger, {(at, row.direction) for row in rows for at in row.readings})
+    in_file = {(at, row.direction) for row in rows for at in row.readings}
+    here = Known(ledger, in_file, home.settings.attendance.jobs)
     for line, readings, direction, job in sorted(rows, key=lambda row: row.job, reverse=True):
         if options.repeated_hour:
             readings = [readings[0 if options.repeated_hour is Occurrence.FIRST else -1]]
-        if not (line in errors or any(here.has(Punch(at, direction, job)) for at in readings)):
-            try:
-                punch = Punch(only_reading(readings, home.timebook.workdays.zone), direction, job)
-            except HandgateError as error:
-                errors[line] = f"{error}, or give --repeated-hour"
-            else:
-                here.add(punch)
-                yield punch
+        if any(here.has(Punch(at, direction, job)) for at in readings):
+            continue
+        if line in disputed:
+            errors[line] = "someone who has been forgotten made this punch, perhaps under this ID"
+            continue
+        try:
+            punch = Punch(only_reading(readings, home.timebook.workdays.zone), direction, job)
+        except HandgateError as error:
+            errors[line] = f"{error}, or give --repeated-hour"
+        else:
+            here.add(punch)
+            yield punch

@@ -33,7 +33,7 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
     if out and to and to.endswith("/"):
         out.mkdir(parents=True, exist_ok=True)
     with open_home(folder) as home:
-        review = Review(home, period := period_of(span, home.timebook.workdays), ids)
+        review = Review(home, period := period_of(span, home.timebook), ids)
         if out and out.is_dir():
             out /= _file_name(home, period, form)
         with _opened(out, form, folder) as file:
@@ -52,7 +52,7 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
 def list_exceptions(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        review = Review(home, period := period_of(span, workdays), ids)
+        review = Review(home, period := period_of(span, home.timebook), ids)
         for card in review.cards():
             sys.stdout.writelines(f"{line}\n" for line in review.lines_of(card))
         strays = [] if ids else home.timebook.of_nobody(*workdays.bounds(period))

@@ -25,20 +25,28 @@ class Holders:
         if not (holders := self._holders.get(folded(typed_id))):
             raise HandgateError(f"nobody has had the ID {typed_id[:40]!r}")
         for holder, successor in pairwise(holders):
-            ends = self._first_event(holder, Outcome.REMOVED), self._first_event(successor)
-            if at < max(each.stamp.at for each in ends if each):  # either clock may have said 1970
+            if at < self._handed_over(holder, successor):
                 return holder
         return holders[-1]
 
-    def punches_of_the_forgotten(self, since: int, before: int) -> dict[tuple[int, Direction], int]:
-        """With their numbers. Nothing shows any more which IDs they were made under."""
-        ledgers = (self._home.timebook.ledger(each, since, before) for each in self._forgotten)
+    def punches_of_the_forgotten(self, since: int, before: int) -> dict[tuple[int, Direction], str]:
+        """And whose each is. Nothing shows any more which IDs they were made under."""
+        ledgers = {x: self._home.timebook.ledger(x, since, before) for x in self._forgotten}
         return {
-            (x.at, x.direction): x.number for each in ledgers for x in (*each.punches, *each.voided)
+            (punch.at, punch.direction): person
+            for person, ledger in ledgers.items()
+            for punch in (*ledger.punches, *ledger.voided)
         }
 
-    def came_after(self, person: str, number: int) -> bool:
-        return bool((first := self._first_event(person)) and first.sequence > number)
+    def could_have_had_the_id_of(self, person: str, former: str) -> bool:
+        added, removed = self._first_event(person), self._first_event(former, Outcome.REMOVED)
+        return bool(added and removed and added.sequence > removed.sequence)
+
+    def _handed_over(self, holder: str, successor: str) -> int:
+        removed, added = self._first_event(holder, Outcome.REMOVED), self._first_event(successor)
+        if removed and removed.stamp.trusted:
+            return removed.stamp.at
+        return max(each.stamp.at for each in (removed, added) if each)  # one may have said 1970
 
     def _first(self, person: str, *outcomes: Outcome) -> Entry | None:
         return self._home.journal.first(Wanted([person], outcomes))

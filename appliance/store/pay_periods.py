@@ -3,8 +3,10 @@
 from datetime import date
 
 from appliance.access.records import Act, Details, Outcome
+from appliance.attendance.approvals import REACH
 from appliance.attendance.figures import Figures, total_of
 from appliance.attendance.ledger import filed_at, noon_of
+from appliance.attendance.problems import Trouble
 from appliance.attendance.workdays import ONE_DAY, Period
 from appliance.errors import HandgateError
 from appliance.store.home import Home
@@ -21,11 +23,12 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
     if vouched and vouched.timestamp() < end and not act.stamp.trusted:
         raise HandgateError(f"nothing vouches for the clock, so {period} may not have ended")
     through, filed = home.journal.newest(), filed_at(noon_of(period.first))
-    records, total, exceptions = [], Figures(), 0
+    records, total, exceptions, last_outs = [], Figures(), 0, dict[str, int]()
     for card in book.timecards(period, now):  # before the transaction, which holds up the door
         if card.open:
             raise HandgateError(f"ID {card.worker.id} is still on a shift that began in {period}")
         exceptions, total = exceptions + len(card.problems), total_of([total, card.total])
+        last_outs[card.worker.uuid] = card.last_out
         records.append(
             act.record(Outcome.HOURS_APPROVED, card.worker.uuid, **filed, **frozen(card))
         )
@@ -34,6 +37,7 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
             f"{period} has open exceptions ({exceptions:,}):"
             f" see `handgate exceptions --period {period.first}`"
         )
+    _check_neighbours(home, period, now, last_outs)
     rules = book.workdays.rules.model_dump_json(exclude={"jobs"})
     with home.database.transaction():
         _check_open(home, period)
@@ -58,6 +62,24 @@ def _check_open(home: Home, period: Period) -> None:
     for lock in home.timebook.locks():
         if lock.period.overlaps(period):
             raise HandgateError(f"{lock.period} has been approved already")
+
+
+def _check_neighbours(home: Home, period: Period, now: int, last_outs: dict[str, int]) -> None:
+    """A workweek or a night can lie across two periods, and nobody reads an approved one again."""
+    around = Period(period.first - REACH, period.last + 7 * ONE_DAY)
+    for lock in (each for each in home.timebook.locks() if each.period.overlaps(around)):
+        for card in home.timebook.timecards(Period(*map(around.nearest, lock.period)), now):
+            night = range(
+                home.timebook.workdays.bounds(period)[1], last_outs.get(card.worker.uuid, 0) + 1
+            )
+            for when, (trouble, punch, *_) in card.problems:
+                if trouble is Trouble.CHANGED or (
+                    trouble is Trouble.LATE and punch and punch.at in night
+                ):
+                    raise HandgateError(
+                        f"the hours of ID {card.worker.id} on {when} have changed since"
+                        f" {lock.period} was approved, and bear on these: reopen that period too"
+                    )
 
 
 def _moments(home: Home, period: Period) -> range:

@@ -19,7 +19,7 @@ from appliance.attendance.ledger import Ledger, ledger_of, noon_of, punch_from
 from appliance.attendance.punches import Leave, Punch
 from appliance.attendance.scope import Scope
 from appliance.attendance.timecard import Timecard, Worker, timecard
-from appliance.attendance.workdays import Period, Workdays
+from appliance.attendance.workdays import ONE_DAY, Period, Workdays
 from appliance.errors import HandgateError
 from appliance.store.database import Database
 from appliance.store.journal import Entry, Journal, Wanted
@@ -77,6 +77,18 @@ class Timebook:
                 locks[period] = Lock(period, moments, entry.sequence, details["through"], workdays)
         return [locks[period] for period in sorted(locks)]
 
+    def period_of(self, day: date) -> Period:
+        """As it was approved; or else as the settings have it, less any days that have been."""
+        first, last = self.workdays.period_of(day)
+        for period in (lock.period for lock in self.locks()):
+            if period.holds(day):
+                return period
+            if period.last < day:
+                first = max(first, period.last + ONE_DAY)
+            else:
+                last = min(last, period.first - ONE_DAY)
+        return Period(first, last)
+
     def lock_on(
         self, person: str, entry: Punch | Leave, locks: list[Lock] | None = None
     ) -> Lock | None:
@@ -116,12 +128,12 @@ class Timebook:
         at = noon_of(lock.period.first)
         text = self._database.value(query, person, at, at + 1, Outcome.HOURS_APPROVED, lock.number)
         if not text:
-            return Approval(lock, {}, range(0))
+            return Approval(lock, {}, range(0), 0)
         details = from_json(text)
         days = {
             date.fromisoformat(day): Figures(*x) for day, x in from_json(details["days"]).items()
         }
-        return Approval(lock, days, range(details["since"], details["until"]))
+        return Approval(lock, days, range(details["since"], details["until"]), details["out"])
 
 
 @lru_cache
@@ -140,4 +152,4 @@ def frozen(card: Timecard) -> Details:
     figures = {str(when): day.figures for when, day in card.days.items()}
     days = {when: [x.jobs, x.leave, x.gain, x.deducted] for when, x in figures.items()}
     text = json.dumps(days, separators=(",", ":"))
-    return {"days": text, "since": card.paid.start, "until": card.paid.stop}
+    return {"days": text, "since": card.paid.start, "until": card.paid.stop, "out": card.last_out}

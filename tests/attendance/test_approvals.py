@@ -91,7 +91,7 @@ def test_an_approved_night_is_locked_until_its_morning(office):
         office("punches", "add", "42", "2025-03-17 01:00", "out", *WHY)
     office.punch("03-17 01:00 out, 03-17 02:30 in")
     assert office.hours == {"03-16": "8.00"}
-    assert "came after approval: in at 02:30" in office.exceptions["03-17"]
+    assert "came after approval: in at 02:30, for 2025-03-10 to" in office.exceptions["03-17"]
 
 
 def test_a_late_punch_makes_no_overtime_in_the_rest_of_its_week(office):
@@ -120,3 +120,48 @@ def test_a_clock_that_has_run_ahead_ends_no_period(office):
     office.at("2025-03-05 12:00")("people", "add", "9")
     with pytest.raises(HandgateError, match="may not have ended"):
         office.at("2081-01-01 00:00", trusted=False)("periods", "approve", MONDAY)
+
+
+@pytest.mark.parametrize(
+    ("change", "rest"),
+    [
+        ({"week_starts": "sunday"}, "2025-03-17 to 2025-03-22"),
+        ({"pay_period": "semimonthly"}, "2025-03-17 to 2025-03-31"),
+    ],
+)
+def test_new_pay_periods_leave_out_the_days_that_have_been_paid(office, change, rest):
+    office.punch(working([16, 17], "08:00", "16:00"))("periods", "approve", NEXT_MONDAY)
+    assert rest in office.configure(**change)("periods", "approve", "2025-03-18").stderr
+    assert office.column("hours", "--period", "2025-03-18") == {"03-17": "8.00"}
+    assert office.column("hours", "--period", "2025-03-16") == {"03-16": "8.00"}
+
+
+def test_hours_that_make_overtime_in_the_next_period_need_that_reopened_too(office):
+    office.configure(pay_period="semimonthly").punch(
+        working([14, *range(16, 20)], "08:00", "16:00", 4)
+    )
+    for day in ("2025-04-10", "2025-04-20"):
+        office("periods", "approve", day)
+    office.punch(working([15], "08:00", "16:00", 4))("periods", "reopen", "2025-04-10", *WHY)
+    with pytest.raises(
+        HandgateError, match=r"on 2025-04-19 have changed .* reopen that period too"
+    ):
+        office("periods", "approve", "2025-04-10")
+    office("periods", "reopen", "2025-04-20", *WHY)
+    for day in ("2025-04-10", "2025-04-20"):
+        office("periods", "approve", day)
+    assert (office.column("overtime"), office.exceptions) == ({"04-19": "8.00"}, {})
+
+
+def test_a_split_night_is_locked_until_its_morning_too(office):
+    office.configure(overnight="split").punch(NIGHT)("periods", "approve", NEXT_MONDAY)
+    with pytest.raises(HandgateError, match="reopen it first"):
+        office("punches", "void", office.number_of("03-17 06:00"), *WHY)
+
+
+def test_a_night_is_not_approved_again_without_punches_that_the_next_period_holds_back(office):
+    office.punch(NIGHT)("periods", "approve", NEXT_MONDAY)
+    office("periods", "approve", "2025-03-17")
+    office.punch("03-17 01:00 out, 03-17 02:30 in")("periods", "reopen", NEXT_MONDAY, *WHY)
+    with pytest.raises(HandgateError, match="reopen that period too"):
+        office("periods", "approve", NEXT_MONDAY)

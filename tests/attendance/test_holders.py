@@ -44,3 +44,22 @@ def test_payroll_is_told_when_one_workweek_is_on_two_time_cards(office):
     office.at("2025-03-10 12:00").punch(working([6, 7], "08:00", "18:00"))
     done = office("timesheet", "--period", "last", "--format", "gusto", status=3)
     assert "ID 0042 was removed and added again within a workweek" in done.stderr
+
+
+def test_a_newcomer_who_is_added_late_gets_their_first_days(office):
+    office.at("2025-02-02 12:00")("people", "remove", "0042")
+    office.at("2025-03-12 09:00").load("id,name\n42,Newcomer\n")
+    office.punch(working([10], "08:00", "16:00"))
+    assert hours_by_name(office) == [("Newcomer", "03-10", "8.00")]
+
+
+def test_a_colleague_may_have_punched_in_the_same_minute_as_someone_forgotten(office):
+    office.punch(day := working([3], "08:00", "16:00"))("people", "add", "9", "--name", "Nine")
+    office("people", "remove", "0042", "--forget")
+    assert ("Nine", "03-03", "8.00") in hours_by_name(office.punch(day, "9"))
+
+
+def test_nobody_is_forgotten_while_a_late_punch_of_theirs_waits(office):
+    office("periods", "approve", "2025-03-03")
+    with pytest.raises(HandgateError, match="late punches"):
+        office.punch("03-03 08:00 in")("people", "remove", "0042", "--forget")

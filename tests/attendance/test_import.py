@@ -222,3 +222,9 @@ def test_a_missing_column_is_named(office):
 
 def test_punches_from_the_future_are_pointed_out(office):
     assert "Dated after today, perhaps by a wrong clock: 2" in office.at("2025-01-01").take(CLEAN)
+
+
+def test_listing_a_job_later_does_not_make_its_punches_new(office):
+    text = "id,time,direction,job\n42,2025-03-14 08:00,in,Assembly\n"
+    office.take(text)
+    assert office.configure(jobs={"10": "Assembly"}).take(text).startswith("0 added")
