@@ -1,7 +1,6 @@
 """Which day, workweek and pay period a moment belongs to."""
 
 from calendar import monthrange
-from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, get_args
 from zoneinfo import ZoneInfo
@@ -28,9 +27,6 @@ class Period(NamedTuple):
 
     def nearest(self, day: date) -> date:
         return min(max(day, self.first), self.last)
-
-    def days(self) -> Iterator[date]:
-        return map(date.fromordinal, range(self.first.toordinal(), self.last.toordinal() + 1))
 
 
 class Workdays:

@@ -17,7 +17,7 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
     """How many people it covers, and their hours."""
     book, now = home.timebook, act.stamp.at
     _check_open(home, period)
-    end, vouched = book.workdays.start_of(period.last + ONE_DAY), home.journal.last_trusted_time()
+    end, vouched = book.workdays.bounds(period)[1], home.journal.last_trusted_time()
     if now < end:
         raise HandgateError(f"{period} has not ended")
     if vouched and vouched.timestamp() < end and not act.stamp.trusted:
@@ -66,12 +66,11 @@ def _check_open(home: Home, period: Period) -> None:
 
 def _check_neighbours(home: Home, period: Period, now: int, last_outs: dict[str, int]) -> None:
     """A workweek or a night can lie across two periods, and nobody reads an approved one again."""
+    _, end = home.timebook.workdays.bounds(period)
     around = Period(period.first - REACH, period.last + 7 * ONE_DAY)
     for lock in (each for each in home.timebook.locks() if each.period.overlaps(around)):
         for card in home.timebook.timecards(Period(*map(around.nearest, lock.period)), now):
-            night = range(
-                home.timebook.workdays.bounds(period)[1], last_outs.get(card.worker.uuid, 0) + 1
-            )
+            night = range(end, last_outs.get(card.worker.uuid, 0) + 1)
             for when, (trouble, punch, *_) in card.problems:
                 if trouble is Trouble.CHANGED or (
                     trouble is Trouble.LATE and punch and punch.at in night

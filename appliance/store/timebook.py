@@ -56,9 +56,12 @@ class Timebook:
 
     def history(self, person: str, since: int, before: int) -> list[tuple[int, Entry]]:
         """Every event behind a ledger, with its moment."""
-        query = f"SELECT at, sequence {_ON_A_CARD} AND outcome != ?"
-        rows = list(self._database.rows(query, person, since, before, Outcome.HOURS_APPROVED))
-        return [(at, entry) for at, number in rows if (entry := self._journal.entry(number))]
+        source = f"{_ON_A_CARD} AND outcome != ?"
+        values = (person, since, before, Outcome.HOURS_APPROVED)
+        rows = list(self._database.rows(f"SELECT at, sequence {source}", *values))
+        chosen = self._journal.chosen(f"SELECT sequence {source}", *values)
+        entries = {each.sequence: each for each in chosen}
+        return [(at, entries[number]) for at, number in rows]
 
     def moment_of(self, number: int) -> int | None:
         at: int | None = self._database.value("SELECT at FROM events WHERE sequence = ?", number)
