@@ -8,9 +8,8 @@ from appliance.attendance.figures import Figures, total_of
 from appliance.attendance.punches import LeaveKind, in_hours
 from appliance.attendance.timecard import Worker
 from appliance.attendance.workdays import Period
-from appliance.errors import HandgateError
+from appliance.errors import MOST_LISTED, HandgateError
 
-MOST_NAMED = 20
 ADP_COLUMNS = "Co Code,Batch ID,File #,Temp Dept,Reg Hours,O/T Hours,Hours 3 Code,Hours 3 Amount"
 GUSTO_PERSON = ("last_name", "first_name", "title", "gusto_employee_id")
 GUSTO_HOURS = ("regular_hours", "overtime_hours", "double_overtime_hours")
@@ -33,10 +32,10 @@ def payees(totals: Sequence[tuple[Worker, Figures]], settings: PayrollSettings) 
     owed = [(who, total) for who, total in totals if who.id and (total.worked or total.leave)]
     ids = [who.payroll_id or (who.id if settings.uses_our_ids else "") for who, _ in owed]
     if lacking := [x.id for (x, _), key in zip(owed, ids, strict=True) if not key]:
-        more = f" and {len(lacking) - MOST_NAMED:,} more" if len(lacking) > MOST_NAMED else ""
+        more = f" and {len(lacking) - MOST_LISTED:,} more" if len(lacking) > MOST_LISTED else ""
         raise HandgateError(
-            f"these have hours but no payroll ID: {', '.join(lacking[:MOST_NAMED])}{more}. Give one"
-            " with `people set-payroll-id` or `people import`, or set payroll.uses_our_ids"
+            f"these have hours but no payroll ID: {', '.join(lacking[:MOST_LISTED])}{more}."
+            " Give one with `people set-payroll-id` or `people import`, or set payroll.uses_our_ids"
         )
     found: dict[str, Payee] = {}
     for (who, total), key in zip(owed, ids, strict=True):

@@ -44,6 +44,10 @@ def act_now(journal: Journal | None = None, reason: str = "") -> Act:
     )
 
 
+def now() -> int:
+    return SystemClock().stamp().at
+
+
 def shell_user() -> str:
     name = str(os.getuid())
     with suppress(KeyError):

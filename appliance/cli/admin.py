@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group
+from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
 from appliance.files.dates import Order
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
@@ -172,11 +172,12 @@ def import_people(
     home: Home = DEFAULT_HOME,
 ) -> None:
     """Add or change everyone in a file, or nobody if any row is wrong."""
-    from appliance.cli import people_import
+    from appliance.cli.acting import acting
+    from appliance.office import people_import
 
-    people_import.run(
-        home, file, people_import.Options(dates, set_levels, re_enable, dry_run), reason
-    )
+    options = people_import.Options(dates, set_levels, re_enable, dry_run)
+    with acting(home, reason) as (opened, act):
+        say(*people_import.take(opened, act, file, options))
 
 
 @schedules_app.command("list")

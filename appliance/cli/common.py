@@ -1,7 +1,6 @@
 """What every command shares."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,6 @@ if TYPE_CHECKING:
     from appliance.hardware.vision_launch import Launch
 
 DEFAULT_HOME = Path("/var/lib/handgate")
-MOST_LISTED = 20
 
 Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
 Reason = Annotated[str, typer.Option(help="Why, for the journal. Name nobody in it.")]
@@ -22,17 +20,13 @@ def add_group(app: typer.Typer, name: str, summary: str) -> typer.Typer:
     return group
 
 
-def listing(heading: str, lines: Sequence[str]) -> str:
-    more = [f"and {len(lines) - MOST_LISTED:,} more"] if len(lines) > MOST_LISTED else []
-    return "\n  ".join([heading, *lines[:MOST_LISTED], *more])
-
-
 def launch_vision() -> "Launch":
     from appliance.hardware.vision_launch import launch
 
     return launch(first=True)
 
 
-def say(message: str) -> None:
+def say(*messages: str) -> None:
     """Progress and remarks go to standard error; standard output is for data."""
-    print(message, file=sys.stderr, flush=True)
+    for message in messages:
+        print(message, file=sys.stderr, flush=True)

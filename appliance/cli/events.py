@@ -5,44 +5,18 @@ import sys
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from appliance.access.records import Details, Outcome
-from appliance.cli.common import listing, say
-from appliance.errors import HandgateError
+from appliance.access.records import Outcome
+from appliance.cli.common import say
+from appliance.errors import HandgateError, listing
 from appliance.files.dates import read_date
+from appliance.office.lines import Lines
 from appliance.store.home import Home, open_home, open_journal
-from appliance.store.journal import Entry, Wanted
+from appliance.store.journal import Wanted
 
 FOLLOW_SECONDS = 0.2
-
-
-class Lines:
-    """Events as users see them: in local time, and with IDs."""
-
-    def __init__(self, home: Home) -> None:
-        self.zone, self.id_of = ZoneInfo(home.settings.timezone), lru_cache(None)(home.people.id_of)
-
-    def of(self, entry: Entry) -> Details:
-        record, details = entry.record, entry.record.details
-        if "resembles" in details:
-            details = details | {"resembles": self.id_of(str(details["resembles"]))}
-        if "at" in details:
-            at = datetime.fromisoformat(str(details["at"])).astimezone(self.zone)
-            details = details | {"at": at.isoformat()}
-        is_a_uuid = record.by and " " not in record.by
-        line: Details = {
-            "sequence": entry.sequence,
-            "time": entry.stamp.utc.astimezone(self.zone).isoformat(timespec="seconds"),
-            "clock_trusted": entry.stamp.trusted,
-            "clock": entry.stamp.source.name.lower(),
-            "outcome": record.outcome,
-            "id": self.id_of(record.person),
-            "by": self.id_of(record.by) if is_a_uuid else record.by,
-        }
-        return line | details
 
 
 def run(
@@ -103,9 +77,10 @@ def _uuids(home: Home, ids: Sequence[str]) -> list[str]:
 
 
 def _actors(home: Home, names: Sequence[str]) -> list[str]:
-    """An ID, if anyone has had it; else a user of the shell."""
-    shells = {name: [name, f"shell user {name}"] for name in names}
-    return [actor for name in names for actor in home.people.ever_with_id(name) or shells[name]]
+    """An ID, if anyone has had it; else a user of the shell or the console, or a token."""
+    kinds = ("", "shell user ", "console user ", "API token ")
+    named = {name: [kind + name for kind in kinds] for name in names}
+    return [actor for name in names for actor in home.people.ever_with_id(name) or named[name]]
 
 
 def _outcome(text: str) -> Outcome:

@@ -9,19 +9,18 @@ from getpass import getpass
 from pathlib import Path
 
 from appliance.access.person import Entry, Person
-from appliance.access.records import Act, Outcome
-from appliance.access.rules import Rules
+from appliance.access.records import Outcome
 from appliance.access.tries import HAND_ALONE
-from appliance.attendance.workdays import ONE_DAY
 from appliance.cli.acting import acting, holder_of
 from appliance.cli.common import say
-from appliance.cli.events import Lines
-from appliance.cli.person_fields import amended, described
 from appliance.cli.questions import line
 from appliance.errors import HandgateError
 from appliance.files.tables import as_text_cell
 from appliance.geometry.arrays import Floats
 from appliance.geometry.scheme import NAMES
+from appliance.office.cautions import Cautions, check_nothing_is_owed
+from appliance.office.lines import Lines
+from appliance.office.person_fields import amended, described
 from appliance.store.home import Home, open_home
 from appliance.store.journal import Wanted
 
@@ -31,7 +30,7 @@ Texts = Mapping[str, str | None]
 def add(folder: Path, typed_id: str, texts: Texts, reason: str) -> None:
     with acting(folder, reason) as (home, act):
         home.people.save(person := amended(home, Person(typed_id), texts), act)
-        warn_if_the_clock_bars(home, act, [person])
+        say(*Cautions(home, act).about([person]))
     if not (typed_id.isdigit() or person.card):
         say(f"Added {typed_id}. No keypad has letters, so they will need a card.")
     else:
@@ -43,10 +42,9 @@ def change(folder: Path, ids: Sequence[str], texts: Texts, reason: str) -> None:
     if not any(texts.values()):
         raise HandgateError("give something to change; `none` clears a detail")
     with acting(folder, reason) as (home, act), home.database.transaction():
-        had_administrators = bool(home.people.administrators())
+        cautions = Cautions(home, act)
         changed = [home.people.save(amended(home, holder_of(home, x), texts), act) for x in ids]
-        warn_if_the_clock_bars(home, act, [holder_of(home, each) for each in ids])
-        warn_if_nobody_administers(home, had_administrators)
+        say(*cautions.about([holder_of(home, each) for each in ids]))
     say(f"{sum(map(bool, changed))} changed.")
 
 
@@ -64,35 +62,21 @@ def remove(
     folder: Path, ids: Sequence[str], forget: bool, paid: bool, holder: int | None, reason: str
 ) -> None:
     with acting(folder, reason) as (home, act), home.database.transaction():
-        had_administrators = bool(home.people.administrators())
+        cautions = Cautions(home, act)
         for typed_id in dict.fromkeys(ids):
             uuid = _among_holders(home, typed_id, holder) if forget or holder else None
             if uuid and forget and not paid:
-                _check_nothing_is_owed(home, uuid, act.stamp.at)
+                check_nothing_is_owed(home, uuid, act.stamp.at)
             home.people.remove(uuid or holder_of(home, typed_id).uuid, act, forget)
-        warn_if_nobody_administers(home, had_administrators)
+        say(*cautions.about())
     say(f"{len(set(ids))} removed, with their templates. Earlier backups still hold them.")
-
-
-def _check_nothing_is_owed(home: Home, uuid: str, now: int) -> None:
-    """Nobody could be paid for hours that have no name."""
-    book = home.timebook
-    (worker,) = (each for each in book.workers() if each.uuid == uuid)
-    this = book.period_of(book.workdays.day_of(now))
-    recent = this._replace(first=book.period_of(this.first - ONE_DAY).first)
-    days = [day for card in book.timecards(recent, now, [worker]) for day in card.days.values()]
-    if book.late([worker]) or not all(day.is_approved for day in days):
-        raise HandgateError(
-            f"ID {worker.id} has hours since {recent.first}, or late punches, not yet approved."
-            " Remove them without --forget until payroll is done; or, if it is, add --paid"
-        )
 
 
 def withdraw(folder: Path, typed_id: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
-        had_administrators = bool(home.people.administrators())
+        cautions = Cautions(home, act)
         home.people.withdraw(holder_of(home, typed_id).uuid, act)
-        warn_if_nobody_administers(home, had_administrators)
+        say(*cautions.about())
     say(f"{typed_id} has no template now. Earlier backups may still hold one.")
 
 
@@ -150,16 +134,6 @@ def ask_pin() -> str:
     if not pin.strip():
         raise HandgateError("no PIN was given")
     return pin
-
-
-def warn_if_nobody_administers(home: Home, had_administrators: bool) -> None:
-    if had_administrators and not home.people.administrators():
-        say("No administrator can sign in at the terminal now: `handgate recover` enrols one.")
-
-
-def warn_if_the_clock_bars(home: Home, act: Act, people: Sequence[Person]) -> None:
-    if Rules(home.settings, home.calendar).bars_for_its_clock(people, act.stamp):
-        say("Nothing vouches for the time, so the door refuses whoever has dates or a schedule.")
 
 
 def _among_holders(home: Home, typed_id: str, number: int | None) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 from appliance.attendance.punches import in_hours
 from appliance.cli.acting import acting
 from appliance.cli.common import say
-from appliance.cli.events import Lines
-from appliance.cli.selection import day_in_period
+from appliance.office.lines import Lines
+from appliance.office.selection import day_in_period
 from appliance.store import pay_periods
 from appliance.store.home import open_home
 
@@ -22,7 +22,7 @@ def show(folder: Path) -> None:
 
 def approve(folder: Path, day: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
-        period = home.timebook.period_of(day_in_period(day, home.timebook))
+        period = home.timebook.period_of(day_in_period(day, home.timebook, act.stamp.at))
         people, total = pay_periods.approve(home, period, act)
     worked, leave = in_hours(total.worked), in_hours(sum(total.leave.values()))
     say(f"Approved {period}. Time cards: {people:,}; hours worked: {worked}; of leave: {leave}.")
@@ -30,5 +30,5 @@ def approve(folder: Path, day: str, reason: str) -> None:
 
 def reopen(folder: Path, day: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
-        period = pay_periods.reopen(home, day_in_period(day, home.timebook), act)
+        period = pay_periods.reopen(home, day_in_period(day, home.timebook, act.stamp.at), act)
     say(f"Reopened {period}. Whatever came after its approval counts now.")

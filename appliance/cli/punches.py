@@ -12,11 +12,12 @@ from appliance.attendance.pairing import LONGEST_BREAK
 from appliance.attendance.punches import DAY, HOUR, Direction
 from appliance.attendance.timecard import unverified
 from appliance.attendance.workdays import Workdays
+from appliance.cli.acting import now
 from appliance.cli.common import say
-from appliance.cli.events import Lines
-from appliance.cli.selection import period_of, workers_with
-from appliance.cli.timekeeping import Span
 from appliance.files.punch_files import as_attlog
+from appliance.office.choices import Span
+from appliance.office.lines import Lines
+from appliance.office.selection import period_of, workers_with
 from appliance.store.home import open_home
 from appliance.store.journal import Entry
 
@@ -26,7 +27,7 @@ _SHOWN = ("direction", "job", "doubt", "punch", "reason")
 def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         book, lines = home.timebook, Lines(home)
-        period = period_of(span, home.timebook)
+        period = period_of(span, home.timebook, now())
         since, before = book.workdays.bounds(period)
         for worker in workers_with(home, ids):
             history = book.history(worker.uuid, since - DAY, before + DAY)
@@ -44,7 +45,7 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
 def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        since, before = workdays.bounds(period_of(span, home.timebook))
+        since, before = workdays.bounds(period_of(span, home.timebook, now()))
         lines, left_out = list[tuple[int, str]](), 0
         for worker in filter(lambda each: each.id, workers_with(home, ids)):
             ledger = home.timebook.ledger(worker.uuid, since - LONGEST_BREAK, before)

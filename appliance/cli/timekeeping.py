@@ -1,13 +1,13 @@
 """The commands of time and attendance: their names, options and help."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
-from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group
+from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
 from appliance.files.dates import Order
+from appliance.office.choices import Form, Occurrence, Span
 
 Text = str | None
 First = Annotated[Text, typer.Option("--from", help="The first day.")]
@@ -20,26 +20,6 @@ Numbers = Annotated[list[int], typer.Argument(metavar="NUMBER...", min=1, max=10
 Job = Annotated[Text, typer.Option(help="A department's or job's code.")]
 Day = Annotated[str, typer.Argument(metavar="DAY", help="A day in the period, or last.")]
 DIRECTIONS = "in, out, break or transfer."
-
-
-class Span(NamedTuple):
-    first: str | None
-    last: str | None
-    period: str | None
-
-
-class Form(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    XLSX = "xlsx"
-    CARD = "card"
-    ADP = "adp"
-    GUSTO = "gusto"
-
-
-class Occurrence(StrEnum):
-    FIRST = "first"
-    SECOND = "second"
 
 
 app = typer.Typer()
@@ -128,10 +108,12 @@ def import_punches(
     home: Home = DEFAULT_HOME,
 ) -> None:
     """Add every punch in a file that is not here yet, or none if any row is wrong."""
-    from appliance.cli import punches_import
+    from appliance.cli.acting import acting
+    from appliance.office import punches_import
 
-    options = (dates, repeated_hour, state_column, skip_bad_rows, dry_run)
-    punches_import.run(home, file, punches_import.Options(*options), reason)
+    options = punches_import.Options(dates, repeated_hour, state_column, skip_bad_rows, dry_run)
+    with acting(home, reason) as (opened, act):
+        say(*punches_import.take(opened, act, file, options))
 
 
 @punches_app.command("export")

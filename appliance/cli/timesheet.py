@@ -1,6 +1,5 @@
 """handgate timesheet, handgate exceptions"""
 
-import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,22 +8,19 @@ from typing import IO
 
 import typer
 
-from appliance.attendance import payroll
-from appliance.attendance.timecard import Timecard
-from appliance.attendance.workdays import Period
-from appliance.cli.common import listing, say
-from appliance.cli.review import Review
-from appliance.cli.selection import period_of
-from appliance.cli.timekeeping import Form, Span
-from appliance.errors import HandgateError
+from appliance.cli.acting import now
+from appliance.cli.common import say
+from appliance.errors import HandgateError, listing
 from appliance.files.private import replacing
-from appliance.sheets import plain
-from appliance.store.home import Home, open_home
+from appliance.office import reports
+from appliance.office.choices import Form, Span
+from appliance.office.review import Review
+from appliance.office.selection import period_of
+from appliance.store.home import open_home
 
 NOT_FINAL = 3  # the exit status of a payroll file that has been written, but should not be sent
 NOT_READY = "\n*** NOT READY FOR PAYROLL: THIS FILE MAY LEAVE OUT HOURS THAT WERE WORKED ***\n"
 _FORMS = {".csv": Form.CSV, ".xlsx": Form.XLSX, ".html": Form.CARD}
-_SUFFIXES = {Form.TABLE: "txt", Form.XLSX: "xlsx", Form.CARD: "html"}
 
 
 def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str | None) -> None:
@@ -33,11 +29,11 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
     if out and to and to.endswith("/"):
         out.mkdir(parents=True, exist_ok=True)
     with open_home(folder) as home:
-        review = Review(home, period := period_of(span, home.timebook), ids)
+        review = Review(home, period := period_of(span, home.timebook, now()), ids, now())
         if out and out.is_dir():
-            out /= _file_name(home, period, form)
+            out /= reports.file_name(home, period, form)
         with _opened(out, form, folder) as file:
-            _write(home, period, review.cards(), form, file)
+            reports.write(home, period, review.cards(), form, file)
     say(f"{period}. Time cards: {review.people:,}{f', in {out}' if out else ''}.")
     objections = review.objections() if form in (Form.ADP, Form.GUSTO) else []
     if objections:
@@ -52,7 +48,7 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
 def list_exceptions(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        review = Review(home, period := period_of(span, home.timebook), ids)
+        review = Review(home, period := period_of(span, home.timebook, now()), ids, now())
         for card in review.cards():
             sys.stdout.writelines(f"{line}\n" for line in review.lines_of(card))
         strays = [] if ids else home.timebook.of_nobody(*workdays.bounds(period))
@@ -60,35 +56,6 @@ def list_exceptions(folder: Path, span: Span, ids: Sequence[str]) -> None:
     if strays:
         lines = [f"{workdays.local(x.at):%Y-%m-%d %H:%M} {x.direction}" for x in strays]
         say(listing("Tried with an ID or card that nobody has, perhaps by a slip:", lines))
-
-
-def _write(
-    home: Home, period: Period, cards: Iterator[Timecard], form: Form, out: IO[bytes]
-) -> None:
-    workdays, settings = home.timebook.workdays, home.settings.payroll
-    if form is Form.XLSX:
-        from appliance.sheets.workbook import write_workbook  # slow to import
-
-        return write_workbook(cards, workdays, out)
-    text = io.TextIOWrapper(out, "utf-8", newline="")
-    try:
-        if form is Form.CARD:
-            from appliance.sheets.printable import write_cards
-
-            return write_cards(cards, period, workdays, text)
-        if form in (Form.TABLE, Form.CSV):
-            return (plain.write_csv if form is Form.CSV else plain.write_table)(
-                cards, workdays, text
-            )
-        paid = payroll.payees([(card.worker, card.total) for card in cards], settings)
-        rows = (
-            payroll.adp_rows(paid, period, settings)
-            if form is Form.ADP
-            else payroll.gusto_rows(paid)
-        )
-        return plain.write_rows(rows, text)
-    finally:
-        text.detach()
 
 
 @contextmanager
@@ -102,10 +69,3 @@ def _opened(path: Path | None, form: Form, home: Path) -> Iterator[IO[bytes]]:
         raise HandgateError("give --out FILE for xlsx")
     else:
         yield sys.stdout.buffer
-
-
-def _file_name(home: Home, period: Period, form: Form) -> str:
-    if form is Form.ADP:
-        return payroll.adp_file_name(home.settings.payroll)
-    title = "gusto" if form is Form.GUSTO else "timesheet"
-    return f"{title}-{period.first}-to-{period.last}.{_SUFFIXES.get(form, 'csv')}"

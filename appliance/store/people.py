@@ -24,6 +24,11 @@ _SAVE = (
     f" ON CONFLICT (uuid) DO UPDATE SET {', '.join(f'{x} = excluded.{x}' for x in _FIELDS[:-1])},"
     " folded_id = excluded.folded_id"
 )
+# Those who are listed after the UUID ?1; or everyone, if that is null.
+AFTER = (
+    "(rank, rowid) > (SELECT ifnull(max(rank), ''), ifnull(max(rowid), 0)"
+    " FROM people WHERE uuid = ?1)"
+)
 # The journal says only that these changed.
 _IDENTIFYING = {"id", "name", "card", "pin", "payroll_id"}
 
@@ -54,9 +59,12 @@ class People:
         return next(filter(None, (self._one("card = ?", name) for name in card.names)), None)
 
     def __iter__(self) -> Iterator[Person]:
-        query = f"SELECT {_COLUMNS} FROM people WHERE folded_id NOT NULL"
-        rows = list(self._database.rows(f"{query} ORDER BY length(folded_id), folded_id"))
-        return map(_person, rows)
+        return self.listed()
+
+    def listed(self, after: str | None = None, most: int = -1) -> Iterator[Person]:
+        return self._all(
+            f"{AFTER} AND +folded_id NOT NULL ORDER BY rank, rowid LIMIT ?2", after, most
+        )
 
     def ever_with_id(self, typed_id: str) -> list[str]:
         """The UUIDs of whoever has had it, in turn."""
@@ -72,8 +80,7 @@ class People:
 
     def administrators(self) -> list[Person]:
         """Those who could sign in at the terminal."""
-        query = f"SELECT {_COLUMNS} FROM people WHERE level = ? AND enabled"
-        staff = map(_person, list(self._database.rows(query, Level.ADMINISTRATOR)))
+        staff = self._all("level > 0 AND level = ? AND enabled", Level.ADMINISTRATOR)
         needs_no_pin = self._settings.household
         return [x for x in staff if self._templates.has(x.uuid) and (x.pin or needs_no_pin)]
 
@@ -177,10 +184,11 @@ class People:
             raise HandgateError(f"IDs here have {digits} digits, and {typed_id} has not")
 
     def _one(self, condition: str, *values: object) -> Person | None:
-        rows = list(
-            self._database.rows(f"SELECT {_COLUMNS} FROM people WHERE {condition}", *values)
-        )
-        return _person(rows[0]) if rows else None
+        return next(self._all(condition, *values), None)
+
+    def _all(self, condition: str, *values: object) -> Iterator[Person]:
+        query = f"SELECT {_COLUMNS} FROM people WHERE {condition}"
+        return map(_person, list(self._database.rows(query, *values)))
 
 
 def _row(person: Person) -> list[object]:

@@ -43,8 +43,12 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             payroll_id TEXT COLLATE NOCASE,
             uuid TEXT PRIMARY KEY,
             folded_id TEXT UNIQUE,
-            last_seen TEXT  -- only while they have a template
+            last_seen TEXT,  -- only while they have a template
+            -- So that 9 comes before 10.
+            rank TEXT AS (char(65 + length(ltrim(id, '0'))) || lower(ltrim(id, '0')))
         ) STRICT""",
+        "CREATE INDEX people_in_order ON people (rank)",
+        "CREATE INDEX people_with_authority ON people (level) WHERE level > 0",
         "CREATE INDEX people_by_payroll_id ON people (payroll_id) WHERE payroll_id NOT NULL",
         "CREATE INDEX people_by_use ON people (last_seen) WHERE last_seen NOT NULL",
         "CREATE INDEX people_by_expiry ON people (valid_until) WHERE last_seen NOT NULL",

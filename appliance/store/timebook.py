@@ -10,7 +10,6 @@ from typing import Any
 from pydantic_core import from_json
 
 from appliance.access.pay_rules import AttendanceSettings
-from appliance.access.person import folded
 from appliance.access.records import Details, Outcome
 from appliance.access.settings import Settings
 from appliance.attendance.approvals import Approval, Lock, count_in
@@ -20,10 +19,12 @@ from appliance.attendance.punches import Leave, Punch
 from appliance.attendance.scope import Scope
 from appliance.attendance.timecard import Timecard, Worker, timecard
 from appliance.attendance.workdays import ONE_DAY, Period, Workdays
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, NotFoundError
 from appliance.store.database import Database
 from appliance.store.journal import Entry, Journal, Wanted
+from appliance.store.people import AFTER
 
+_WORKER = ", ".join(Worker._fields)
 _ON_A_CARD = "FROM events INDEXED BY time_cards WHERE person IS ? AND at >= ? AND at < ?"
 
 
@@ -32,10 +33,15 @@ class Timebook:
         self.workdays = Workdays(settings)
         self._database, self._journal = database, journal
 
-    def workers(self) -> list[Worker]:
+    def workers(self, after: str | None = None, most: int = -1) -> list[Worker]:
         """Those who have been removed too; by ID, and in turn if several have had one."""
-        rows = self._database.rows("SELECT uuid, id, name, payroll_id FROM people ORDER BY rowid")
-        return sorted(map(Worker._make, rows), key=lambda x: (len(key := folded(x.id)), key))
+        query = f"SELECT {_WORKER} FROM people WHERE {AFTER} ORDER BY rank, rowid LIMIT ?2"
+        return [*map(Worker._make, self._database.rows(query, after, most))]
+
+    def worker(self, uuid: str) -> Worker:
+        for row in list(self._database.rows(f"SELECT {_WORKER} FROM people WHERE uuid = ?", uuid)):
+            return Worker(*row)
+        raise NotFoundError("there is no such person")
 
     def ledger(self, person: str, since: int, before: int) -> Ledger:
         query = f"SELECT sequence, at, outcome, details {_ON_A_CARD}"

@@ -1,7 +1,6 @@
-"""handgate people import"""
+"""Adds or changes everyone in a file, or nobody."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
@@ -9,14 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.access.person import Level, Person, check_id, folded
-from appliance.access.records import Outcome
-from appliance.cli.acting import acting
-from appliance.cli.common import MOST_LISTED, listing, say
-from appliance.cli.people import warn_if_nobody_administers, warn_if_the_clock_bars
-from appliance.cli.person_fields import DATES, FIELDS, amended
-from appliance.errors import HandgateError
+from appliance.access.records import Act
+from appliance.errors import MOST_LISTED, HandgateError, listing
 from appliance.files.dates import Order, order_shown_by
 from appliance.files.tables import Row, from_text_cell, table_rows
+from appliance.office.cautions import Cautions
+from appliance.office.person_fields import DATES, FIELDS, amended
 from appliance.store.home import Home
 
 MOST_ROWS = 200_000
@@ -47,40 +44,38 @@ class Options(NamedTuple):
     dry_run: bool
 
 
-def run(folder: Path, path: Path, options: Options, reason: str) -> None:
-    dry_run = options.dry_run
+def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
+    """What there is to say of it."""
     rows = list(islice(table_rows(path, ["id"], ALIASES), MOST_ROWS + 1))
     if not 0 < len(rows) <= MOST_ROWS:
         raise HandgateError(f"{path} must list from 1 to {MOST_ROWS:,} people")
     ignored = _ignored_columns(path, rows[0])
     shown = order_shown_by(row.cells.get(name, "") for row in rows for name in DATES)
-    options = options._replace(dates=options.dates or shown)
-    with acting(folder, reason) as (home, act):
-        had_administrators = bool(home.people.administrators())
-        people, kept_out = _people(home, path, rows, options)  # the door can record meanwhile
-        done = Counter(Outcome.CHANGED if old else Outcome.ADDED for _, old, _ in people)
-        with home.database.transaction():
-            for line, old, new in [] if dry_run else people:
-                try:
-                    if old and home.people.with_uuid(old.uuid) != old:
-                        raise HandgateError(f"ID {old.id} has just been changed: try again")
-                    home.people.save(new, act)
-                except HandgateError as error:
-                    raise _refusal(path, [f"row {line}: {error}"]) from error
-        added, changed = done[Outcome.ADDED], done[Outcome.CHANGED]
-        counts = f"{added:,} added, {changed:,} changed, {len(rows) - len(people):,} as they were"
-        say(f"Nothing was written. It would leave {counts}." if dry_run else f"{counts}.")
-        say(f"These details were read: {', '.join(x for x in rows[0].cells if x not in ignored)}.")
-        if kept_out:
-            say(
-                f"Still disabled, unless you give --re-enable: {', '.join(kept_out[:MOST_LISTED])}."
-            )
-        warn_if_the_clock_bars(home, act, [new for _, _, new in people])
-        if ignored:
-            say(f"These columns were ignored: {', '.join(ignored)}.")
-        if lettered := [new.id for _, _, new in people if not (new.id.isdigit() or new.card)]:
-            say(f"No keypad has letters, so IDs such as {lettered[0]} will need a card.")
-        warn_if_nobody_administers(home, had_administrators)
+    options, cautions = options._replace(dates=options.dates or shown), Cautions(home, act)
+    people, kept_out = _people(home, path, rows, options)  # the door can record meanwhile
+    with home.database.transaction():
+        for line, old, new in [] if options.dry_run else people:
+            try:
+                if old and home.people.with_uuid(old.uuid) != old:
+                    raise HandgateError(f"ID {old.id} has just been changed: try again")
+                home.people.save(new, act)
+            except HandgateError as error:
+                raise _refusal(path, [f"row {line}: {error}"]) from error
+    changed = sum(bool(old) for _, old, _ in people)
+    added, same = len(people) - changed, len(rows) - len(people)
+    counts = f"{added:,} added, {changed:,} changed, {same:,} as they were"
+    notes = [
+        f"Nothing was written. It would leave {counts}." if options.dry_run else f"{counts}.",
+        f"These details were read: {', '.join(x for x in rows[0].cells if x not in ignored)}.",
+    ]
+    if kept_out:
+        named = ", ".join(kept_out[:MOST_LISTED])
+        notes.append(f"Still disabled, unless you give --re-enable: {named}.")
+    if ignored:
+        notes.append(f"These columns were ignored: {', '.join(ignored)}.")
+    if lettered := [new.id for _, _, new in people if not (new.id.isdigit() or new.card)]:
+        notes.append(f"No keypad has letters, so IDs such as {lettered[0]} will need a card.")
+    return [*notes, *cautions.about([new for _, _, new in people])]
 
 
 def _ignored_columns(path: Path, row: Row) -> list[str]:

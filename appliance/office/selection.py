@@ -1,4 +1,4 @@
-"""The days and the people that a command's options choose."""
+"""The days and the people that a user chooses."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -6,18 +6,13 @@ from datetime import date
 from appliance.access.person import folded
 from appliance.attendance.timecard import Worker
 from appliance.attendance.workdays import ONE_DAY, YEARS, Period
-from appliance.cli.timekeeping import Span
 from appliance.errors import HandgateError
 from appliance.files.dates import read_date
-from appliance.hardware.clock import SystemClock
+from appliance.office.choices import Span
 from appliance.store.home import Home
 from appliance.store.timebook import Timebook
 
 MOST_DAYS = 3700
-
-
-def now() -> int:
-    return SystemClock().stamp().at
 
 
 def working_day(text: str) -> date:
@@ -26,19 +21,19 @@ def working_day(text: str) -> date:
     return day
 
 
-def day_in_period(text: str | None, book: Timebook) -> date:
-    current = book.period_of(book.workdays.day_of(now())).first
+def day_in_period(text: str | None, book: Timebook, now: int) -> date:
+    current = book.period_of(book.workdays.day_of(now)).first
     named = {"this": current, "last": current - ONE_DAY}
     return named.get((text or "this").lower()) or working_day(text or "")
 
 
-def period_of(span: Span, book: Timebook) -> Period:
+def period_of(span: Span, book: Timebook, now: int) -> Period:
     if not (span.first or span.last):
-        return book.period_of(day_in_period(span.period, book))
+        return book.period_of(day_in_period(span.period, book, now))
     if span.period or not span.first:
         raise HandgateError("give --from, with or without --to; or else --period")
     first = working_day(span.first)
-    last = working_day(span.last) if span.last else max(first, book.workdays.day_of(now()))
+    last = working_day(span.last) if span.last else max(first, book.workdays.day_of(now))
     period = Period(first, last)
     if period.last < period.first:
         raise HandgateError(f"--to {period.last} is before --from {period.first}")

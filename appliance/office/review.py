@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from appliance.attendance.timecard import Timecard
 from appliance.attendance.wording import described, remedy_for
 from appliance.attendance.workdays import Period
-from appliance.cli.common import MOST_LISTED
-from appliance.cli.selection import now, workers_with
+from appliance.errors import MOST_LISTED
+from appliance.office.selection import workers_with
 from appliance.store.home import Home
 
 
 class Review:
     """Takes note of each card as it passes, since a large site's do not fit in memory."""
 
-    def __init__(self, home: Home, period: Period, ids: Sequence[str]) -> None:
+    def __init__(self, home: Home, period: Period, ids: Sequence[str], now: int) -> None:
         self.people = self.exceptions = 0
+        self._now = now
         self._book, self._period, self._workers = home.timebook, period, workers_with(home, ids)
         self._first_lines: list[str] = []
         self._on_shift = self._forgotten = 0
@@ -27,7 +28,7 @@ class Review:
 
     def cards(self) -> Iterator[Timecard]:
         before = None
-        for card in self._book.timecards(self._period, now(), self._workers):
+        for card in self._book.timecards(self._period, self._now, self._workers):
             self.people += 1
             self.exceptions += len(card.problems)
             self._on_shift += bool(card.open)
@@ -50,7 +51,7 @@ class Review:
             "Still on shift": self._on_shift,
             "Time cards left out, whose owners have been forgotten": self._forgotten,
         }
-        has_ended = now() >= self._book.workdays.bounds(self._period)[1]
+        has_ended = self._now >= self._book.workdays.bounds(self._period)[1]
         return [
             *(() if has_ended else [f"{self._period} has not ended: did you mean --period last?"]),
             *self._first_lines[:MOST_LISTED],

@@ -1,4 +1,4 @@
-"""handgate punches import"""
+"""Adds the punches in a file that are not here yet."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,19 +6,17 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.access.records import Outcome
+from appliance.access.records import Act, Outcome
 from appliance.attendance.approvals import count_in
 from appliance.attendance.known import Known
 from appliance.attendance.ledger import punch_details
 from appliance.attendance.punches import DAY, HOUR, MINUTE, Direction, Punch, read_job
-from appliance.cli.acting import acting
-from appliance.cli.common import listing, say
-from appliance.cli.review import came_late
-from appliance.cli.timekeeping import Occurrence
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, listing
 from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.files.punch_files import Listed, listed_punches, read_direction
+from appliance.office.choices import Occurrence
+from appliance.office.review import came_late
 from appliance.store.holders import Holders
 from appliance.store.home import Home
 
@@ -40,7 +38,8 @@ class Read(NamedTuple):
     job: str
 
 
-def run(folder: Path, path: Path, options: Options, reason: str) -> None:
+def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
+    """What there is to say of it."""
     unread: list[str] = []
     rows = list(islice(listed_punches(path, options.state_column, unread), MOST_ROWS + 1))
     if not rows:
@@ -48,34 +47,32 @@ def run(folder: Path, path: Path, options: Options, reason: str) -> None:
     if len(rows) > MOST_ROWS:
         raise HandgateError(f"{path} has over {MOST_ROWS:,} punches: split it")
     count, errors = len(rows), dict[int, str]()
-    with acting(folder, reason) as (home, act):
-        by_person = _read(home, holders := Holders(home), rows, options, errors)
-        del rows
-        disputed = _disputed(holders, by_person)
-        new = [
-            (punch, person)
-            for person, read in sorted(by_person.items())  # as the indexes are, which is quicker
-            for punch in sorted(_new(home, person, read, options, disputed, errors))
-        ]
-        named = [f"row {line}: {error}" for line, error in sorted(errors.items())]
-        if errors and not options.skip_bad_rows:
-            heading = f"nothing was imported from {path}; --skip-bad-rows would take the rest:"
-            raise HandgateError(listing(heading, named))
-        records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
-        home.journal.extend(() if options.dry_run else records, act.stamp)
-        late = count_in(home.timebook.locks(), (punch.at for punch, _ in new))
-    ahead = sum(punch.at > act.stamp.at + DAY for punch, _ in new)
-    for each in named:
-        say(f"Skipped {each}")
+    by_person = _read(home, holders := Holders(home), rows, options, errors)
+    del rows
+    disputed = _disputed(holders, by_person)
+    new = [
+        (punch, person)
+        for person, read in sorted(by_person.items())  # as the indexes are, which is quicker
+        for punch in sorted(_new(home, person, read, options, disputed, errors))
+    ]
+    named = [f"row {line}: {error}" for line, error in sorted(errors.items())]
+    if errors and not options.skip_bad_rows:
+        heading = f"nothing was imported from {path}; --skip-bad-rows would take the rest:"
+        raise HandgateError(listing(heading, named))
+    records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
+    home.journal.extend(() if options.dry_run else records, act.stamp)
     counts = f"{len(new):,} added, {count - len(new) - len(errors):,} here already"
     counts += f", {len(errors):,} skipped" if errors else ""
-    say(f"Nothing was written. It would leave {counts}." if options.dry_run else f"{counts}.")
+    notes = [f"Skipped {each}" for each in named]
+    notes.append(
+        f"Nothing was written. It would leave {counts}." if options.dry_run else f"{counts}."
+    )
     if unread:
-        say(f"These columns were ignored: {', '.join(unread)}.")
-    if ahead:
-        say(f"Dated after today, perhaps by a wrong clock: {ahead:,}.")
-    for period, count in late.items():
-        say(came_late(period, count))
+        notes.append(f"These columns were ignored: {', '.join(unread)}.")
+    if ahead := sum(punch.at > act.stamp.at + DAY for punch, _ in new):
+        notes.append(f"Dated after today, perhaps by a wrong clock: {ahead:,}.")
+    late = count_in(home.timebook.locks(), (punch.at for punch, _ in new))
+    return [*notes, *(came_late(*each) for each in late.items())]
 
 
 def _read(

@@ -1,0 +1,105 @@
+"""Corrections to time cards, from what a supervisor typed. Each says what it did."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from appliance.access.person import Person
+from appliance.access.records import Act
+from appliance.attendance.punches import HOUR, MINUTE, Leave, LeaveKind, Punch
+from appliance.attendance.workdays import ONE_DAY
+from appliance.errors import HandgateError
+from appliance.files.moments import day_in, only_reading, readings_of
+from appliance.files.punch_files import read_direction
+from appliance.office.selection import working_day
+from appliance.store.corrections import Corrections
+from appliance.store.home import Home
+
+_KINDS = {each.replace("-", ""): each for each in LeaveKind} | {"pto": LeaveKind.VACATION}
+
+
+class Clerk:
+    """Make one inside the transaction that it is used in."""
+
+    def __init__(self, home: Home, act: Act) -> None:
+        if not (act.reason or "").strip():
+            raise HandgateError("a correction needs a reason")
+        self._corrections, self._workdays = Corrections(home, act), home.timebook.workdays
+
+    def add(self, whose: Callable[[int], str], time: str, direction: str, job: str) -> str:
+        """`whose` gives the UUID of whoever is meant at a moment."""
+        zone = self._workdays.zone
+        punch = Punch(only_reading(readings_of(time, zone), zone), read_direction(direction), job)
+        return f"Added {self._added(whose(punch.at), punch)}."
+
+    def change(self, number: int, time: str | None, direction: str | None, job: str | None) -> str:
+        if (time, direction, job) == (None, None, None):
+            raise HandgateError("give --time, --direction or --job")
+        (person, old, ledger), zone = self._corrections.find(number), self._workdays.zone
+        if isinstance(old, Leave):
+            raise HandgateError(f"{number} is leave: void it, and add it again")
+        # An untrusted clock's date is worth no more than its time.
+        day = "" if old in ledger.unplaced else str(self._workdays.local(old.at).date())
+        if not (time or day):
+            raise HandgateError(f"nothing vouched for the clock at punch {number}: give --time too")
+        new = Punch(
+            only_reading(_near(old, time, day, zone) if time else [old.at], zone),
+            read_direction(direction) if direction else old.direction,
+            old.job if job is None else job,
+        )
+        self._corrections.void(number)
+        return f"Voided {number}, and added {self._added(person, new)}."
+
+    def void(self, numbers: Sequence[int]) -> str:
+        voided: set[int] = set()
+        for number in numbers:
+            voided.update(() if number in voided else self._corrections.void(number))
+        return f"Voided {', '.join(map(str, sorted(voided)))}."
+
+    def approve(self, numbers: Sequence[int]) -> str:
+        for number in dict.fromkeys(numbers):
+            self._corrections.approve(number)
+        return f"{len(set(numbers)):,} approved."
+
+    def add_leave(
+        self, whose: Callable[[date], Mapping[str, str]], days: Sequence[str], kind: str, hours: str
+    ) -> str:
+        """`whose` gives the IDs, by UUID, of those who are to have it on a day."""
+        if not (known := _KINDS.get(re.sub(r"[\W_]", "", kind.lower()))):
+            raise HandgateError(f"--kind is one of {', '.join(LeaveKind)}; not {kind[:40]!r}")
+        seconds, added = _seconds(hours), list[bool]()
+        for day in sorted({*map(working_day, days)}):
+            for person, typed_id in whose(day).items():
+                try:
+                    added.append(self._corrections.add_leave(person, Leave(day, known, seconds)))
+                except HandgateError as error:
+                    raise HandgateError(f"nothing was added. ID {typed_id}: {error}") from error
+        return (
+            f"Days of {known}: {added.count(True):,} added, {added.count(False):,} there already."
+        )
+
+    def _added(self, person: str, punch: Punch) -> str:
+        number, local = self._corrections.add(person, punch), self._workdays.local(punch.at)
+        return f"punch {number}: {punch.direction} on {local:%A %Y-%m-%d at %H:%M}"
+
+
+def _near(old: Punch, time: str, day: str, zone: ZoneInfo) -> list[int]:
+    """A time alone is on the punch's date; but 00:10 changed to 23:50 goes back over midnight."""
+    readings = readings_of(time, zone, None, day)
+    if day and not day_in(time) and abs(later := readings[0] - old.at) > 18 * HOUR:
+        other = date.fromisoformat(day) + (-ONE_DAY if later > 0 else ONE_DAY)
+        return readings_of(time, zone, None, str(other))
+    return readings
+
+
+def _seconds(hours: str) -> int:
+    if parts := re.fullmatch(r"([0-9]{1,2}):([0-5][0-9])", hours.strip()):
+        return int(parts[1]) * HOUR + int(parts[2]) * MINUTE
+    if re.fullmatch(r"[0-9]{0,2}[.,]?[0-9]{1,4}", hours.strip()):
+        return round(float(hours.replace(",", ".")) * HOUR)
+    raise HandgateError(f"write the hours as 7.5 or 7:30, not {hours[:40]!r}")
+
+
+def is_employed(person: Person, day: date) -> bool:
+    return person.enabled and (person.valid_from or day) <= day <= (person.valid_until or day)
