@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 from pydantic import ValidationError
 
 from appliance.calibration import fittings, optics
+from appliance.calibration.sheet import Sheet
 from appliance.calibration.studio import Studio, steepness
 from appliance.calibration.target import Corners, Target
 from appliance.errors import HandgateError
@@ -18,6 +19,7 @@ from appliance.files.toml import describe
 from appliance.geometry import board
 from appliance.geometry.arrays import Grey
 from appliance.geometry.rig import Camera, Mirror, Rig
+from appliance.hardware.interfaces import AdjustableCamera, Light, Setting
 
 TRIES = 5
 LEAST_CORNERS, LEAST_FLAT_CORNERS, LEAST_REFLECTED_CORNERS = 30, 80, 10
@@ -62,6 +64,24 @@ class Calibration:
     has_fittings: bool = True  # pegs and corner dots
     _views: list[Corners] = field(default_factory=list)
     _size: tuple[int, int] = (0, 0)
+
+    @classmethod
+    def of(
+        cls,
+        camera: AdjustableCamera,
+        lamp: Light | None,
+        operator: Operator,
+        sheet: Sheet,
+        setting: Setting,
+    ) -> Self:
+        target = Target(sheet.width_mm, sheet.height_mm, sheet.thickness_mm)
+        mains_hz, _, is_a_unit = setting
+        has_mirror = sheet.mirror and is_a_unit
+        return cls(Studio(camera, lamp), operator, target, mains_hz, has_mirror, is_a_unit)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [each for each in Step if self.has_mirror or each is not Step.FACING_MIRROR]
 
     def run(self) -> Rig:
         try:

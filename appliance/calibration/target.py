@@ -7,12 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.calibration.sheet import SIZE_MM, SQUARE_MM, SQUARES
 from appliance.geometry.arrays import Grey, Points, Singles
 from appliance.geometry.board import PEGS
 
-SQUARES, SQUARE_MM = (14, 10), 18.0  # the most that both A4 and Letter print
 MARKER_MM = 14.0  # seven cells of 2 mm
-SIZE_MM = (SQUARES[0] * SQUARE_MM, SQUARES[1] * SQUARE_MM)
 TOP_LEFT = (-126.0, 85.0)  # on the board, when the target lies over the pegs
 PEG_CLEARANCE_MM = 9.0
 

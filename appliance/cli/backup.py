@@ -7,22 +7,20 @@ from pathlib import Path
 from appliance.cli.acting import act_now
 from appliance.cli.common import say
 from appliance.errors import HandgateError
+from appliance.files.sealed import sealing_key
 from appliance.files.text import read_text
 from appliance.store import backup
 from appliance.store.home import WIRING, open_home
-
-LEAST_CHARACTERS = 12
 
 
 def back_up(folder: Path, path: Path, passphrase_file: Path | None) -> None:
     with open_home(folder) as home:
         backup.check_destination(path)
         passphrase = _passphrase(passphrase_file)
-        if len(passphrase) < LEAST_CHARACTERS:
-            raise HandgateError(f"a passphrase needs at least {LEAST_CHARACTERS} characters")
+        key = sealing_key(passphrase)
         if passphrase_file is None and getpass("Again: ").strip() != passphrase:
             raise HandgateError("the two passphrases differ")
-        backup.back_up(home, path, passphrase, act_now(home.journal))
+        backup.back_up(home, path, key, act_now(home.journal))
     say(f"Wrote {path}. Nothing can open it without the passphrase.")
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli import admin, lab, timekeeping, unit
+from appliance.cli import admin, console_commands, lab, timekeeping, unit
 from appliance.cli.common import DEFAULT_HOME, Home, launch_vision, say
 from appliance.cli.endings import end_by_unwinding
 from appliance.errors import HandgateError, SetUpError
@@ -45,14 +45,19 @@ def _options(
 @app.command()
 def demo(
     headless: Annotated[
-        bool, typer.Option("--headless", help="Run at full speed, with no pictures.")
+        bool, typer.Option("--headless", help="With no browser: enrol, accept, reject and end.")
     ] = False,
+    empty: Annotated[bool, typer.Option("--empty", help="As new, with no sample site.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="By default, any that is free.")] = 0,
 ) -> None:
-    """Enrol, accept and reject rendered hands on a simulated terminal."""
+    """Open the console beside a simulated terminal, with sample people and punches."""
     launched = launch_vision()
     from appliance.cli import demo
 
-    demo.run(headless, launched)
+    if headless:
+        demo.run_script(launched)
+    else:
+        demo.play(port, empty, launched)
 
 
 @app.command()
@@ -186,6 +191,7 @@ def compile_kernels() -> None:
 app.add_typer(admin.app)
 app.add_typer(timekeeping.app)
 app.add_typer(unit.app)
+app.add_typer(console_commands.app)
 app.add_typer(lab.app)
 
 

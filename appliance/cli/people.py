@@ -20,7 +20,7 @@ from appliance.geometry.arrays import Floats
 from appliance.geometry.scheme import NAMES
 from appliance.office.cautions import Cautions, check_nothing_is_owed
 from appliance.office.lines import Lines
-from appliance.office.person_fields import amended, described
+from appliance.office.person_fields import amended, described, give_payroll_id
 from appliance.store.home import Home, open_home
 from appliance.store.journal import Wanted
 
@@ -50,11 +50,7 @@ def change(folder: Path, ids: Sequence[str], texts: Texts, reason: str) -> None:
 
 def set_payroll_id(folder: Path, typed_id: str, holder: int | None, text: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
-        uuid = _among_holders(home, typed_id, holder)
-        if person := home.people.with_uuid(uuid):
-            home.people.save(amended(home, person, {"payroll_id": text}), act)
-        else:
-            home.people.give_payroll_id(uuid, text, act)
+        give_payroll_id(home, _among_holders(home, typed_id, holder), text, act)
     say(f"{typed_id} has the payroll ID {text}.")
 
 

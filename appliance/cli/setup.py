@@ -66,7 +66,7 @@ def run(folder: Path, given: Answers, desk: bool) -> None:
 
 def _settings(folder: Path, timezone: str | None) -> Settings:
     if not (folder / CONFIG).exists():
-        return answer(timezone, "The time zone", _system_zone(), homes.settings_for)
+        return answer(timezone, "The time zone", system_zone(), homes.settings_for)
     settings = read_toml(folder / CONFIG, Settings)
     if timezone and homes.settings_for(timezone).timezone != settings.timezone:
         raise HandgateError(f"this terminal has another time zone: change it in {folder / CONFIG}")
@@ -120,5 +120,5 @@ def _explain(folder: Path, wiring: Wiring) -> None:
         say("Add `dtoverlay=spi0-2cs,no_miso` to config.txt for Wiegand output, and reboot.")
 
 
-def _system_zone() -> str:
+def system_zone() -> str:
     return str(Path("/etc/localtime").resolve()).partition("zoneinfo/")[2] or "UTC"

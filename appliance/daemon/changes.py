@@ -11,6 +11,7 @@ from appliance.store.home import Home
 from appliance.terminal.messages import (
     AddToCard,
     Change,
+    ConsoleCode,
     EndLockout,
     Enrol,
     Make,
@@ -71,5 +72,7 @@ def _write(home: Home, change: Change, act: Act) -> None:
         case Review(number, is_approved):
             corrections = Corrections(home, act)
             (corrections.approve if is_approved else corrections.void)(number)
+        case ConsoleCode(code):
+            home.console_codes.issue(code, act)
         case Record(outcome):
             home.journal.note(act, outcome)

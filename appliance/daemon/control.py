@@ -12,7 +12,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from appliance.access.alarms import Alarm
+from appliance.access.person import Level, Side
 from appliance.access.rules import Refusal
+from appliance.calibration.sheet import Sheet
+from appliance.daemon.views import View
 from appliance.errors import HandgateError
 from appliance.geometry.ailments import Ailment
 from appliance.hardware.interfaces import Heard
@@ -21,21 +24,31 @@ NAME = "control.sock"
 ANSWER_SECONDS = 5.0
 FRESH_SECONDS = 3.0  # whoever asked for a door to unlock has given up soon after this
 MOST_CALLERS, MOST_BYTES = 16, 1 << 16
+MOST_REPLY_BYTES = 200_000  # with a picture; a socket's usual buffer holds that
 _REFUSED = b"!"
 
 Words = Annotated[str, Field(max_length=1000)]
+Errands = Literal["enrol", "practise", "cancel"]
+Calibrating = Literal["calibrate", "proceed", "keep-rig", "drop-rig"]
+Asks = Literal["status", "self-check", "unlock", "view", Errands, Calibrating]
 
 
 class Request(BaseModel, defer_build=True):
-    asks: Literal["status", "self-check", "unlock"] = "status"
+    asks: Asks = "status"
     by: Words = "the socket"
     reason: Words | None = None
+    person: Words | None = None  # to enrol: their UUID, which hand, and what level they may have
+    hand: Side | None = None
+    highest: Level = Level.USER
+    number: int | None = None  # of an attempt to view, or of a calibration's turn
+    sheet: Sheet | None = None
     made_at: float = Field(default_factory=time.monotonic)
 
 
 class Status(BaseModel, defer_build=True):
     camera_is_ready: bool
     camera_fault: str | None  # the last, until it sends a frame again
+    rig_fault: str | None
     ailments: list[Ailment]
     verdicts: int  # of its self-checks
     unlocked: bool
@@ -45,6 +58,7 @@ class Status(BaseModel, defer_build=True):
     alarms: list[Alarm]
     frames: list[Heard]  # the card reader's last few
     panel_fault: str | None
+    view: View | None = None
 
 
 class NotRunningError(HandgateError):
@@ -101,7 +115,7 @@ def ask(folder: Path, request: Request | None = None) -> Status:
         try:
             client.connect(address)
             client.send((request or Request()).model_dump_json().encode())
-            if (reply := client.recv(MOST_BYTES)).startswith(_REFUSED):
+            if (reply := client.recv(MOST_REPLY_BYTES)).startswith(_REFUSED):
                 raise HandgateError(reply[1:].decode())
             return Status.model_validate_json(reply)
         except (FileNotFoundError, ConnectionRefusedError) as error:

@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 from appliance.access.alarms import Alarm
 from appliance.access.records import Outcome, Record
+from appliance.daemon import errands
+from appliance.daemon.attempts import Attempts
 from appliance.daemon.bells import Bells
 from appliance.daemon.changes import CHANGED, check_unchanged, make
 from appliance.daemon.entrance import Entrance
 from appliance.daemon.relay import Relay
 from appliance.daemon.reports import Reports
+from appliance.daemon.views import ErrandState
 from appliance.errors import HandgateError, PersonError
 from appliance.geometry.ailments import Ailment
 from appliance.hardware.interfaces import Hardware
@@ -19,21 +22,27 @@ from appliance.terminal.flow import Context
 from appliance.terminal.machine import Terminal
 from appliance.terminal.messages import (
     BELL,
+    CANCEL,
     Action,
     Adapt,
     Admit,
+    Compared,
     Count,
+    Enrol,
+    Errand,
     Event,
     Fault,
     Judge,
     Keep,
     Key,
     Make,
+    Measured,
     PanelGranted,
     Raise,
     Sensed,
     Show,
     Tick,
+    Unmeasured,
     Watch,
 )
 from appliance.terminal.outputs import Output, Signals
@@ -58,6 +67,8 @@ class Keeper:
         self.reports = Reports(home, hardware.clock)
         self.entrance = Entrance(home, hardware, relay, self.reports)
         self.ailments: list[Ailment] = []  # the gravest first
+        self.attempts = Attempts(home, hardware.clock)
+        self.errand: ErrandState | None = None
         self._home, self._hardware, self._watch = home, hardware, watch
         self._now, self._stamp = hardware.clock.monotonic, hardware.clock.stamp
         context = Context(
@@ -92,6 +103,26 @@ class Keeper:
         is_still = self._signals.is_still(self._now()) and self.entrance.is_still
         return self.is_at_rest and is_still and not self._levels.get(Output.BUZZER)
 
+    @property
+    def shown(self) -> Show:
+        return self._shown or self._resting()
+
+    def check_free(self) -> None:
+        self.handle([])
+        if not self._terminal.is_free:
+            raise HandgateError("someone is using the terminal: try again in a moment")
+
+    def begin(self, errand: Errand) -> None:
+        self.check_free()
+        self.errand = ErrandState(
+            errand.by, errand.person.uuid if errand.person else None, errand.code
+        )
+        self._handle(errand)
+
+    def cancel_errand(self) -> None:
+        if self._errand_under_way:
+            self._handle(Key(CANCEL))
+
     def handle(self, events: list[Event]) -> None:
         for event in (Tick(), *events):
             self._handle(event)
@@ -109,6 +140,9 @@ class Keeper:
                 self._hardware.pins.write(output, on)
                 self._levels[output] = on
         self._store_adaptations()
+        self.attempts.drop_old_pictures()
+        if self.is_at_rest:
+            self.attempts.write()
         self.reports.keep_up_with(self.ailments)
         self.reports.write()
         self.entrance.keep_tamper()
@@ -116,6 +150,7 @@ class Keeper:
     def close(self) -> None:
         self._home.database.wait_at_most(CLOSING_SECONDS)
         self.reports.drain()
+        self.attempts.write()
 
     def _handle(self, event: Event) -> None:
         if isinstance(event, Sensed):
@@ -124,16 +159,26 @@ class Keeper:
             return self.entrance.door.raise_alarm(Alarm.BELL, self._now())
         if isinstance(event, PanelGranted) and self._shown and self._shown.prompt is Prompt.SENT:
             return self._show(Show(Prompt.ACCEPTED, self._shown.detail))
+        if isinstance(event, Measured | Unmeasured):
+            self.attempts.begin(event)
         try:
             for action in self._terminal.handle(event, self._now()):
                 self._perform(action)
+                if errand := self._errand_under_way:
+                    errands.follow(errand, action)
         except HandgateError as error:
             if isinstance(event, Fault):  # even "Out of order" has failed: start afresh
                 raise
             self._handle(
                 Fault(str(error), error.person if isinstance(error, PersonError) else None)
             )
+        if (errand := self._errand_under_way) and self._terminal.is_free:
+            errands.end(errand, None if self.is_at_rest else self._asked)
         return None
+
+    @property
+    def _errand_under_way(self) -> ErrandState | None:
+        return self.errand if self.errand and self.errand.is_running else None
 
     def _perform(self, action: Action) -> None:
         match action:
@@ -150,6 +195,8 @@ class Keeper:
                 self._home.lockouts.put(claim, tries)
             case Judge():
                 self._judge(action)
+            case Compared():
+                self.attempts.judge(action)
             case Raise(alarm, person):
                 self.entrance.door.raise_alarm(alarm, self._now())
                 self.reports.note(Record(Outcome(alarm), person))
@@ -162,8 +209,10 @@ class Keeper:
                 self.entrance.admit(card)
             case Adapt():
                 self._adaptations.append(action)
-            case Make():
+            case Make(change):
                 make(self._home, action, self._stamp())
+                if isinstance(change, Enrol):
+                    self.attempts.forget_margins_of(change.person.uuid)
 
     def _judge(self, judge: Judge) -> None:
         home, person = self._home, judge.proved

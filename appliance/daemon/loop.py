@@ -5,15 +5,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from appliance.access.alarms import Switch
-from appliance.access.records import Act
-from appliance.daemon.control import Listener, Request, Status
+from appliance.daemon.control import Listener
+from appliance.daemon.counter import Counter
 from appliance.daemon.keeper import Keeper
 from appliance.daemon.lookout import Lookout
 from appliance.daemon.relay import Relay
 from appliance.daemon.upkeep import Upkeep
 from appliance.errors import HandgateError
 from appliance.geometry.ailments import Ailment
+from appliance.geometry.sight import Glimpse
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.vision_launch import Launch, launch
 from appliance.hardware.vision_worker import VisionWorker
@@ -43,6 +43,7 @@ def started(home: Home, hardware: Hardware, launched: Launch) -> Iterator["Daemo
         listener = stack.enter_context(closing(Listener(home.folder)))
         daemon = Daemon(home, hardware, vision, relay, listener)
         last_words.callback(daemon.keeper.close)
+        stack.callback(daemon.counter.close)
         yield daemon
 
 
@@ -50,9 +51,12 @@ class Daemon:
     def __init__(
         self, home: Home, hardware: Hardware, vision: VisionWorker, relay: Relay, listener: Listener
     ) -> None:
-        self.vision, self.lookout = vision, Lookout(home.rig, hardware, vision)
-        care = self.lookout.care
-        self.keeper = Keeper(home, hardware, relay, self.lookout.watch, lambda: care.ailment)
+        self.vision = vision
+        self.lookout = lookout = Lookout(home.rig, hardware, vision)
+        self.keeper = Keeper(
+            home, hardware, relay, lookout.watch, lambda: lookout.bar or lookout.care.ailment
+        )
+        self.counter = Counter(home, hardware, self.keeper, lookout)
         self.knows_everyone = home.galleries.catch_up() is not None  # and the weights are ready
         self._home, self._hardware, self._listener = home, hardware, listener
         self._upkeep, self._now = Upkeep(home, hardware.clock), hardware.clock.monotonic
@@ -61,44 +65,25 @@ class Daemon:
     def step(self, idle_seconds: float = TICK_SECONDS) -> None:
         """One turn. It waits a tick at most, or longer if nothing is going on."""
         seconds = idle_seconds if self.keeper.is_idle else TICK_SECONDS
-        descriptors = (*self._hardware.descriptors, self._listener.descriptor)
+        descriptors = [*self._hardware.descriptors, self._listener.descriptor]
+        descriptors += self.counter.calibrator.descriptors if self.counter.calibrator else []
         self.vision.wait(0 if self._is_time_to_catch_up() else seconds, descriptors)
         # A key may change what the camera is asked for, and so whether its answer still counts.
         self.keeper.handle([*self._hardware.inputs.take()])
-        self.keeper.handle([seen] if (seen := self.lookout.poll()) else [])
+        if isinstance(seen := self.lookout.poll(), Glimpse):
+            self.keeper.attempts.illustrate(seen)
+        elif seen:
+            self.keeper.handle([seen])
+        self.counter.turn()
         self.keeper.settle(self._ailments())
-        self._listener.serve(self._answer)
+        self._listener.serve(self.counter.answer)
         self._catch_up()
         if self.keeper.is_at_rest:
             self._upkeep.turn()
 
-    def status(self) -> Status:
-        entrance = self.keeper.entrance
-        return Status(
-            camera_is_ready=self.vision.ready,
-            camera_fault=self.vision.fault,
-            ailments=self.keeper.ailments,
-            verdicts=self.lookout.care.verdicts,
-            unlocked=entrance.is_unlocked,
-            unlock_period=entrance.door.stands_unlocked,
-            is_open=Switch.CONTACT in entrance.door.switches,
-            suspended=entrance.suspended,
-            alarms=sorted(entrance.alarms),
-            frames=self._hardware.frames(),
-            panel_fault=self._hardware.uplink.fault if self._hardware.uplink else None,
-        )
-
-    def _answer(self, request: Request) -> Status:
-        if request.asks == "unlock":
-            act = Act(request.by, self._hardware.clock.stamp(), request.reason)
-            self.keeper.entrance.unlock_for(act)
-        elif request.asks == "self-check":
-            self.lookout.care.hurry(self._now())
-        self.keeper.entrance.settle()
-        return self.status()
-
     def _ailments(self) -> list[Ailment]:
-        found = {self.lookout.ailment, self.lookout.care.ailment, *self._hardware.ailments()}
+        lookout = self.lookout
+        found = {lookout.bar, lookout.ailment, lookout.care.ailment, *self._hardware.ailments()}
         if shutil.disk_usage(self._home.folder).free < LOW_DISK_BYTES:
             found.add(Ailment.DISK_FULL)
         return [each for each in Ailment if each in found]

@@ -1,7 +1,10 @@
 """A terminal on real hardware, as systemd runs it."""
 
+import logging
 import os
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -23,6 +26,8 @@ from appliance.store.journal import Wanted
 
 FEED_SECONDS = 1.0
 
+log = logging.getLogger(__name__)
+
 
 def read_wiring(folder: Path) -> Wiring:
     if not (folder / WIRING).exists():
@@ -38,10 +43,12 @@ def serve(folder: Path, launched: Launch) -> None:
             claimed.write_text(toml_text(wiring))
         pins = stack.enter_context(claimed_pins(wiring))  # before anything else can fail
         home = stack.enter_context(open_home(folder))
-        check_fit_for_a_door(wiring, home.rig)
         check_settings_fit(wiring, home.settings)
         clock = SystemClock(home.journal.last_trusted_time())
-        hardware = stack.enter_context(assembled(pins, home.rig, clock, folder / PANEL_KEY))
+        hardware = stack.enter_context(assembled(pins, clock, folder / PANEL_KEY))
+        hardware = replace(hardware, rig_fault=partial(_rig_fault, wiring))
+        if fault := hardware.rig_fault(home.rig):  # it runs, so that the console can calibrate it
+            log.error("no hand is taken, because %s", fault)
         daemon = stack.enter_context(started(home, hardware, launched))
         if changed := _changed_settings(home, wiring):
             daemon.keeper.reports.note(changed)
@@ -55,7 +62,7 @@ def serve(folder: Path, launched: Launch) -> None:
             if now >= feed_at:
                 feed_at = now + FEED_SECONDS
                 clock.follows_network()
-                notify("READY=1", "WATCHDOG=1", f"STATUS={_summary(daemon.status())}")
+                notify("READY=1", "WATCHDOG=1", f"STATUS={_summary(daemon.counter.status())}")
 
 
 def lock(folder: Path) -> None:
@@ -93,6 +100,14 @@ def check_settings_fit(wiring: Wiring, settings: Settings) -> None:
         raise SetUpError("a unit with one button serves a household: run `handgate setup`")
 
 
+def _rig_fault(wiring: Wiring, rig: Rig) -> str | None:
+    try:
+        check_fit_for_a_door(wiring, rig)
+    except SetUpError as error:
+        return str(error)
+    return None
+
+
 def _changed_settings(home: Home, wiring: Wiring) -> Record | None:
     """Nothing can tell who edited a file, but the journal can say that it was."""
     texts = {CONFIG: toml_text(home.settings), WIRING: toml_text(wiring)}
@@ -109,5 +124,5 @@ def _claimed_file() -> Path | None:
 
 def _summary(now: Status) -> str:
     camera = now.camera_fault or (None if now.camera_is_ready else "starting the camera")
-    news = filter(None, [now.suspended, camera, *now.ailments])
+    news = filter(None, [now.suspended, now.rig_fault, camera, *now.ailments])
     return "; ".join(news).replace("\n", " ") or "ready"

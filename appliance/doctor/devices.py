@@ -57,9 +57,12 @@ def findings(folder: Path, wiring: Wiring, rig: Rig) -> Iterator[Finding]:
 def _as_the_terminal_says(folder: Path, wiring: Wiring, rig: Rig) -> Iterator[Finding]:
     try:
         first = now = control.ask(folder, control.Request(asks="self-check"))
-        deadline = time.monotonic() + SELF_CHECK_SECONDS
+        deadline, looks = (
+            time.monotonic() + SELF_CHECK_SECONDS,
+            rig.empty_board and not now.rig_fault,
+        )
         while now.verdicts == first.verdicts and not now.camera_fault:
-            if time.monotonic() > deadline or (now.camera_is_ready and not rig.empty_board):
+            if time.monotonic() > deadline or (now.camera_is_ready and not looks):
                 break
             time.sleep(0.25)
             now = control.ask(folder)

@@ -7,6 +7,8 @@ from appliance.errors import HandgateError
 from appliance.geometry.ailments import Ailment
 
 REMEDIES = {
+    Ailment.CALIBRATING: "finish that, or cancel it",
+    Ailment.UNCALIBRATED: "run `handgate calibrate`",
     Ailment.NO_CAMERA: "switch off, and check its cable",
     Ailment.CAMERA_MOVED: "uncover the four dots; if they are clear, run `handgate calibrate`",
     Ailment.LAMP_WEAK: "check its supply and wiring, or replace it",

@@ -13,13 +13,21 @@ from appliance.errors import HandgateError
 
 KIND, VERSION = b"handgate backup ", b"1\n"
 SALT_BYTES, BLOCK_BYTES = 16, 1 << 20
+LEAST_CHARACTERS = 12
 WORK = 1 << 17  # 128 MB, which a 1 GB Pi can spare
 
 
-def seal(plain: IO[bytes], sealed: IO[bytes], passphrase: str) -> None:
+def sealing_key(passphrase: str) -> bytes:
+    """A salt and the key that goes with it. It can be kept in the passphrase's place."""
+    if len(passphrase) < LEAST_CHARACTERS:
+        raise HandgateError(f"a passphrase needs at least {LEAST_CHARACTERS} characters")
     salt = os.urandom(SALT_BYTES)
-    sealed.write(KIND + VERSION + salt)
-    _pour(plain, Cobblestone256Encryptor(_key(passphrase, salt), KIND + VERSION), sealed)
+    return salt + _key(passphrase, salt)
+
+
+def seal(plain: IO[bytes], sealed: IO[bytes], key: bytes) -> None:
+    sealed.write(KIND + VERSION + key[:SALT_BYTES])
+    _pour(plain, Cobblestone256Encryptor(key[SALT_BYTES:], KIND + VERSION), sealed)
 
 
 def unseal(sealed: IO[bytes], plain: IO[bytes], passphrase: str) -> None:

@@ -6,6 +6,8 @@ from enum import StrEnum
 class Ailment(StrEnum):
     """The gravest first."""
 
+    CALIBRATING = "the unit is being calibrated"
+    UNCALIBRATED = "the unit awaits calibration"
     NO_CAMERA = "the camera does not answer"
     CAMERA_MOVED = "the camera has moved"
     LAMP_WEAK = "the lamp is failing"

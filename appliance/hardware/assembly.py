@@ -24,6 +24,7 @@ from appliance.hardware.interfaces import (
     Heard,
     Lines,
     RealCamera,
+    Setting,
     Uplink,
 )
 from appliance.hardware.wiring import Wiring
@@ -72,7 +73,7 @@ def claimed_pins(wiring: Wiring, outputs_only: bool = False) -> Iterator[WiredPi
 
 
 @contextmanager
-def assembled(pins: WiredPins, rig: Rig, clock: Clock, panel_key: Path) -> Iterator[Hardware]:
+def assembled(pins: WiredPins, clock: Clock, panel_key: Path) -> Iterator[Hardware]:
     wiring = pins.wiring
     with ExitStack() as stack:
         inbox = stack.enter_context(closing(Inbox()))
@@ -106,7 +107,7 @@ def assembled(pins: WiredPins, rig: Rig, clock: Clock, panel_key: Path) -> Itera
         elif wiring.display:
             display = console.ConsoleDisplay()
         yield Hardware(
-            partial(open_camera, wiring.camera, rig.exposure, rig.shrink),
+            partial(_open_camera_for, wiring.camera),
             PwmLamp() if wiring.lamp else Absent(),
             pins,
             inbox,
@@ -116,6 +117,7 @@ def assembled(pins: WiredPins, rig: Rig, clock: Clock, panel_key: Path) -> Itera
             ailments=lambda: {ailment for ailment, fault in faults.items() if fault()},
             uplink=uplink,
             frames=lambda: [*frames],
+            setting=setting_of(wiring),
         )
 
 
@@ -127,6 +129,14 @@ def open_camera(camera: wired.Camera, exposure: Exposure | None, shrink: int) ->
     from appliance.hardware.drivers.pi_camera import PiCamera
 
     return PiCamera(camera, exposure, shrink)
+
+
+def setting_of(wiring: Wiring) -> Setting:
+    return Setting(wiring.mains_hz, bool(wiring.lamp), wiring.pins is not None)
+
+
+def _open_camera_for(camera: wired.Camera, rig: Rig) -> RealCamera:
+    return open_camera(camera, rig.exposure, rig.shrink)
 
 
 def _uplink(wiring: Wiring, key: Path, stack: ExitStack, inbox: Inbox) -> Uplink | None:

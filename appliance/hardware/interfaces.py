@@ -1,12 +1,12 @@
 """What a driver must offer. The simulator offers the same."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from appliance.access.stamp import Stamp
 from appliance.geometry.ailments import Ailment
-from appliance.geometry.rig import Exposure
+from appliance.geometry.rig import Exposure, Rig
 from appliance.geometry.sight import Frame
 from appliance.terminal.messages import Input
 from appliance.terminal.outputs import Output
@@ -100,9 +100,17 @@ class Clock(Protocol):
     def stamp(self) -> Stamp: ...
 
 
+class Setting(NamedTuple):
+    """What calibration must be told."""
+
+    mains_hz: int = 50
+    has_lamp: bool = True
+    has_fittings: bool = True  # a desk has no pegs, dots or mirror
+
+
 @dataclass(frozen=True)
 class Hardware:
-    open_camera: Callable[[], Camera]  # called in the vision process, so it must pickle
+    open_camera: Callable[[Rig], Camera]  # called in another process, so it must pickle
     light: Light
     pins: Pins
     inputs: Inputs
@@ -112,3 +120,5 @@ class Hardware:
     ailments: Callable[[], set[Ailment]] = set
     uplink: Uplink | None = None
     frames: Callable[[], list[Heard]] = list
+    setting: Setting = field(default_factory=Setting)
+    rig_fault: Callable[[Rig], str | None] = lambda _: None  # why no hand can be trusted to it

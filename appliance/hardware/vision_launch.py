@@ -1,8 +1,9 @@
-"""Starts the vision process."""
+"""Starts the process that has the camera: vision's, or a calibration's."""
 
 import multiprocessing
 import os
 import signal
+from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
@@ -15,7 +16,7 @@ class Launch(NamedTuple):
     pipe: Connection  # the process ends when this is closed
 
 
-def launch(first: bool = False) -> Launch:
+def launch(first: bool = False, module: str = "appliance.hardware.vision_process") -> Launch:
     """A command launches `first`, before it opens or imports anything else.
 
     That is a fork, which shares the imports so far and loads the rest beside the daemon. Later, a
@@ -23,16 +24,14 @@ def launch(first: bool = False) -> Launch:
     """
     pipe, far_end = multiprocessing.Pipe()
     context = multiprocessing.get_context("fork") if first else multiprocessing.get_context("spawn")
-    process = context.Process(target=_serve, args=(far_end, pipe), daemon=True)
+    process = context.Process(target=_serve, args=(module, far_end, pipe), daemon=True)
     with far_end:
         process.start()
     return Launch(process, pipe)
 
 
-def _serve(pipe: Connection, daemons_end: Connection) -> None:
+def _serve(module: str, pipe: Connection, daemons_end: Connection) -> None:
     os.setpgid(0, 0)  # Ctrl-C is the daemon's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     daemons_end.close()
-    from appliance.hardware import vision_process
-
-    vision_process.main(pipe)
+    import_module(module).main(pipe)

@@ -6,12 +6,15 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from appliance.files.vision_models import read_reader
+from appliance.geometry.rig import Rig
 from appliance.hardware.interfaces import Camera
 from appliance.hardware.vision_protocol import ACKNOWLEDGED, LOADED, Request
 from appliance.terminal.messages import Fault, Watch
+from appliance.vision.glimpse import glimpse_of
 from appliance.vision.runtime import prepare_process
 from appliance.vision.tracker import Tracker
 
+GLIMPSE_SECONDS = 0.12
 MOST_AGE = 2  # frames: one to be exposed and read out, and one of grace
 
 
@@ -23,15 +26,15 @@ def main(pipe: Connection) -> None:
         tracker = Tracker(read_reader(rig))
         tracker.warm_up()
         pipe.send(LOADED)
-        _answer(pipe, open_camera(), tracker)
+        _answer(pipe, open_camera(rig), tracker, rig)
     except Exception as error:
         with suppress(OSError):  # the daemon has gone
             pipe.send(Fault(f"vision failed: {error}"))
 
 
-def _answer(pipe: Connection, camera: Camera, tracker: Tracker) -> None:
+def _answer(pipe: Connection, camera: Camera, tracker: Tracker, rig: Rig) -> None:
     pipe.send(ACKNOWLEDGED)
-    request = Request()
+    request, glimpse_at = Request(), 0.0
     while True:
         while request.watch is Watch.NOTHING or pipe.poll():
             previous, request = request, pipe.recv()
@@ -42,6 +45,10 @@ def _answer(pipe: Connection, camera: Camera, tracker: Tracker) -> None:
         fresh = time.monotonic() - MOST_AGE * camera.frame_seconds
         frame = camera.capture(max(request.after, fresh))
         if request.watch is Watch.INSPECTION:
-            pipe.send((request.number, tracker.inspect(frame)))
+            sight = tracker.inspect(frame)
         else:
-            pipe.send((request.number, tracker.update(frame, request.watch is Watch.HAND)))
+            sight = tracker.update(frame, request.watch is Watch.HAND)
+        pipe.send((request.number, sight))  # first: no decision waits for a picture
+        if sight.is_decisive or (request.is_viewed and frame.time >= glimpse_at):
+            glimpse_at = frame.time + GLIMPSE_SECONDS
+            pipe.send(glimpse_of(rig, frame, sight, tracker.outline))

@@ -2,7 +2,8 @@
 
 The daemon sends the rig and a way to open the camera, then requests. The process says when it has
 loaded vision, acknowledges each request, and answers every frame with the request's number and a
-`Sight`. If it cannot go on, it sends a `Fault`.
+`Sight`. A `Glimpse` follows each that is decisive, and a few a second while someone is viewing.
+If it cannot go on, it sends a `Fault`.
 """
 
 from dataclasses import dataclass
@@ -18,3 +19,4 @@ class Request:
     number: int = 0  # answers carry it, so that none outlives the question
     watch: Watch = Watch.NOTHING
     after: float = 0.0
+    is_viewed: bool = False

@@ -1,12 +1,13 @@
 """The camera and vision, in a process that can hang or die without holding up the door."""
 
+import math
 import select
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from appliance.geometry.rig import Rig
-from appliance.geometry.sight import Sight
+from appliance.geometry.sight import Glimpse, Sight
 from appliance.hardware.interfaces import Camera
 from appliance.hardware.vision_launch import Launch, launch
 from appliance.hardware.vision_protocol import LOADED, Request
@@ -20,7 +21,7 @@ RESTART_SECONDS = (0.5, 60.0)  # the first wait, and the longest
 
 class VisionWorker:
     def __init__(
-        self, rig: Rig, open_camera: Callable[[], Camera], launched: Launch, now: float
+        self, rig: Rig, open_camera: Callable[[Rig], Camera], launched: Launch, now: float
     ) -> None:
         self._arguments = (rig, open_camera)
         self._request = Request()
@@ -37,10 +38,23 @@ class VisionWorker:
     @property
     def is_busy(self) -> bool:
         """Whether it has something to say, or is about to."""
-        return not self.ready or self._request.watch is Watch.HAND or self.wait(0)
+        is_starting = not self.ready and self._deadline < math.inf
+        return is_starting or self._request.watch is Watch.HAND or self.wait(0)
 
     def watch(self, watch: Watch, now: float) -> None:
-        self._ask(Request(self._request.number + 1, watch, now), now)
+        self._ask(
+            replace(self._request, number=self._request.number + 1, watch=watch, after=now), now
+        )
+
+    def set_viewed(self, is_viewed: bool, now: float) -> None:
+        self._ask(replace(self._request, is_viewed=is_viewed), now)
+
+    def give_up_the_camera(self) -> None:
+        self.close()
+        self._deadline, self.fault = math.inf, None
+
+    def take_the_camera(self, rig: Rig, now: float) -> None:
+        self._arguments, self._deadline = (rig, self._arguments[1]), now
 
     def light_changed(self, now: float) -> None:
         self._ask(replace(self._request, after=now), now)
@@ -50,7 +64,7 @@ class VisionWorker:
         own = [] if self._pipe.closed else [self._pipe.fileno()]
         return bool(select.select([*own, *others], [], [], seconds)[0])
 
-    def poll(self, now: float) -> Sight | Fault | None:
+    def poll(self, now: float) -> Sight | Glimpse | Fault | None:
         """Never blocks. After a fault, a new process is started in due course."""
         if self._pipe.closed:
             if now >= self._deadline:
@@ -92,7 +106,7 @@ class VisionWorker:
             with suppress(OSError):  # the next poll finds the process gone
                 self._pipe.send(request)
 
-    def _receive(self, now: float) -> Sight | Fault | None:
+    def _receive(self, now: float) -> Sight | Glimpse | Fault | None:
         self._deadline = now + SILENCE_SECONDS
         match self._pipe.recv():
             case Fault(cause):
@@ -101,6 +115,8 @@ class VisionWorker:
                 self._restart_wait, self.fault = RESTART_SECONDS[0], None
                 self.worst_lag = max(self.worst_lag, now - sight.time)
                 return sight if number == self._request.number else None
+            case Glimpse() as glimpse:
+                return glimpse
             case word if word == LOADED:
                 self._deadline = now + OPEN_SECONDS
                 return None

@@ -27,10 +27,14 @@ class Clerk:
             raise HandgateError("a correction needs a reason")
         self._corrections, self._workdays = Corrections(home, act), home.timebook.workdays
 
-    def add(self, whose: Callable[[int], str], time: str, direction: str, job: str) -> str:
+    def add(
+        self, whose: Callable[[int], str], time: str, direction: str, job: str, day: str = ""
+    ) -> str:
         """`whose` gives the UUID of whoever is meant at a moment."""
         zone = self._workdays.zone
-        punch = Punch(only_reading(readings_of(time, zone), zone), read_direction(direction), job)
+        punch = Punch(
+            only_reading(readings_of(time, zone, None, day), zone), read_direction(direction), job
+        )
         return f"Added {self._added(whose(punch.at), punch)}."
 
     def change(self, number: int, time: str | None, direction: str | None, job: str | None) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from appliance.access.person import Entry, Level, Person, Side, check_pin
+from appliance.access.records import Act
 from appliance.access.wiegand import card_name
 from appliance.errors import HandgateError
 from appliance.files.dates import Order, read_date
@@ -62,6 +63,15 @@ def amended(
         if not after.pin and after.entry is Entry.HAND_AND_PIN:
             return replace(after, entry=Entry.HAND)
     return after
+
+
+def give_payroll_id(home: Home, uuid: str, text: str, act: Act) -> None:
+    """Whether or not they have been removed."""
+    with home.database.transaction():
+        if person := home.people.with_uuid(uuid):
+            home.people.save(amended(home, person, {"payroll_id": text}), act)
+        else:
+            home.people.give_payroll_id(uuid, text, act)
 
 
 def described(person: Person, is_enrolled: bool) -> dict[str, str | int | bool | None]:

@@ -1,17 +1,29 @@
 """A timesheet in each of its forms."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import IO
 
 from appliance.attendance import payroll
 from appliance.attendance.timecard import Timecard
 from appliance.attendance.workdays import Period
 from appliance.office.choices import Form
+from appliance.office.review import Review
 from appliance.sheets import plain
 from appliance.store.home import Home
 
 _SUFFIXES = {Form.TABLE: "txt", Form.XLSX: "xlsx", Form.CARD: "html"}
+
+
+def save(
+    home: Home, path: Path, period: Period, ids: Sequence[str], form: Form, now: int
+) -> list[str]:
+    """With any objections to sending it to payroll."""
+    review = Review(home, period, ids, now)
+    with path.open("wb") as file:
+        write(home, period, review.cards(), form, file)
+    return review.objections() if form in (Form.ADP, Form.GUSTO) else []
 
 
 def write(

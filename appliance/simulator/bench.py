@@ -170,7 +170,7 @@ def simulated(
     conditions: Conditions | None = None,
     launched: Launch | None = None,
 ) -> Iterator[Bench]:
-    camera = partial(open_simulated_camera, rig=home.rig, conditions=conditions or Conditions())
+    camera = partial(open_simulated_camera, conditions=conditions or Conditions())
     with with_camera(home, camera, panel, launched) as bench:
         yield bench
 
@@ -178,7 +178,7 @@ def simulated(
 @contextmanager
 def with_camera(
     home: Home,
-    open_camera: Callable[[StageFile], Camera],
+    open_camera: Callable[[StageFile, Rig], Camera],
     panel: SimulatedPanel | None = None,
     launched: Launch | None = None,
 ) -> Iterator[Bench]:

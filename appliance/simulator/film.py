@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.geometry.arrays import Grey
+from appliance.geometry.rig import Rig
 from appliance.geometry.sight import Frame
 from appliance.simulator.stage import StageFile
 
@@ -31,8 +32,8 @@ class Film:
 class FilmCamera:
     """It runs whether or not it is read, queues every frame, and delivers each a frame late."""
 
-    def __init__(self, stage: StageFile, folder: Path, shrink: int, frame_seconds: float) -> None:
-        self._stage, self._folder, self._shrink = stage, folder, shrink
+    def __init__(self, stage: StageFile, rig: Rig, folder: Path, frame_seconds: float) -> None:
+        self._stage, self._folder, self._shrink = stage, folder, rig.shrink
         self._previews = np.load(folder / "previews.npy")
         self.frame_seconds = frame_seconds
         self._number = math.floor(time.monotonic() / frame_seconds)

@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from appliance.calibration.procedure import Calibration
+from appliance.calibration.sheet import SIZE_MM
 from appliance.calibration.studio import Studio
-from appliance.calibration.target import SIZE_MM, Target
+from appliance.calibration.target import Target
 from appliance.geometry.arrays import Floats, Grey
 from appliance.geometry.rig import Rig
 from appliance.simulator.builds import Build

@@ -25,7 +25,6 @@ LIBRARIES = (
 class Trial(NamedTuple):
     home: Path
     film: Path
-    shrink: int
     frame_seconds: float
     visits: int  # with an ID, and as many without if the site is small enough
     idle_seconds: float

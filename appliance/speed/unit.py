@@ -80,7 +80,6 @@ def time_unit(
         trial = Trial(
             folder / "home",
             folder,
-            reader.rig.shrink,
             FRAME_SECONDS / slowness,
             VISITS,
             IDLE_SECONDS,

@@ -30,8 +30,8 @@ def answer_trial(launched: Launch) -> None:
 
 
 def _time_visits(trial: Trial, launched: Launch) -> DoorTimes:
-    folder, film, shrink, frame_seconds, visits, idle_seconds, began = trial
-    camera = partial(FilmCamera, folder=film, shrink=shrink, frame_seconds=frame_seconds)
+    folder, film, frame_seconds, visits, idle_seconds, began = trial
+    camera = partial(FilmCamera, folder=film, frame_seconds=frame_seconds)
     with open_home(folder) as home, with_camera(home, camera, launched=launched) as bench:
         ready = time.monotonic() - began
         bench.run_until(lambda: bench.daemon.knows_everyone)

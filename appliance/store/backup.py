@@ -3,12 +3,9 @@
 The wiring is left behind. On another unit, the wrong relay polarity would hold the door open.
 """
 
-import shutil
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 from typing import NamedTuple
 
 from appliance.access.records import Act, Outcome
@@ -19,11 +16,10 @@ from appliance.files.sealed import seal, unseal
 from appliance.files.toml import read_toml
 from appliance.geometry.rig import Rig
 from appliance.store.database import Database
+from appliance.store.drafts import draft_folder
 from appliance.store.home import CONFIG, DATABASE, KEY, RIG, Home, exclusively, open_home
 
 CARRIED = (CONFIG, RIG, KEY)
-SPARE_BYTES = 50 << 20  # so that a running terminal can still record
-DRAFTS, ABANDONED_SECONDS = ".draft-", 6 * 3600
 
 
 class Restored(NamedTuple):
@@ -39,26 +35,29 @@ def check_destination(path: Path) -> None:
         raise HandgateError(f"{path.parent} is not a folder")
 
 
-def back_up(home: Home, path: Path, passphrase: str, act: Act) -> None:
+def size_of(home: Home) -> int:
+    return sum(each.stat().st_size for each in home.folder.glob(f"{DATABASE}*"))
+
+
+def back_up(home: Home, path: Path, key: bytes, act: Act) -> None:
     """Of one instant, even while the terminal runs."""
     check_destination(path)
     home.templates.check_key()
-    size = sum(each.stat().st_size for each in home.folder.glob(f"{DATABASE}*"))
-    with _drafts(home.folder, 2 * size) as drafts:
+    with draft_folder(home.folder, 2 * size_of(home)) as drafts:
         list(home.database.rows("VACUUM INTO ?", str(drafts / DATABASE)))  # no erased page goes
         with closing(Database(drafts / DATABASE)) as copy, copy.transaction() as connection:
             connection.execute("CREATE TABLE carried (name TEXT, content BLOB) STRICT")
             files = ((name, (home.folder / name).read_bytes()) for name in CARRIED)
             connection.executemany("INSERT INTO carried VALUES (?, ?)", files)
         with (drafts / DATABASE).open("rb") as plain, replacing(path) as sealed:
-            seal(plain, sealed, passphrase)
+            seal(plain, sealed, key)
     home.journal.note(act, Outcome.BACKED_UP)
 
 
 def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) -> Restored:
     """Nothing in the folder changes until the backup has been opened whole."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with exclusively(folder), _drafts(folder, path.stat().st_size) as drafts:
+    with exclusively(folder), draft_folder(folder, path.stat().st_size) as drafts:
         if not replace and (there := _people_in(folder)):
             raise HandgateError(
                 f"{folder} has people of its own ({there:,}): --replace sets them aside"
@@ -85,6 +84,8 @@ def _unpack(folder: Path) -> None:
         for name in CARRIED:
             write_private(folder / name, carried[name])
         connection.execute("DROP TABLE carried")
+        connection.execute("DELETE FROM tokens")  # some may have been revoked since
+        connection.execute("UPDATE terminal SET console_code = NULL")
         # The first unit may have gone on recording, under the same sequence numbers.
         connection.execute("UPDATE terminal SET epoch = lower(hex(randomblob(16)))")
 
@@ -110,15 +111,3 @@ def _set_aside(folder: Path, names: list[str], stamp: Stamp) -> Path | None:
     for path in old:
         path.rename(aside / path.name)
     return aside
-
-
-@contextmanager
-def _drafts(folder: Path, needed_bytes: int) -> Iterator[Path]:
-    """Inside the terminal's folder: a plain copy must lie nowhere less private."""
-    for left in folder.glob(f"{DRAFTS}*"):  # by a power cut
-        if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
-            shutil.rmtree(left)
-    if shutil.disk_usage(folder).free < needed_bytes + SPARE_BYTES:
-        raise HandgateError(f"{folder} needs {(needed_bytes + SPARE_BYTES) >> 20:,} MB free")
-    with TemporaryDirectory(prefix=DRAFTS, dir=folder) as name:
-        yield Path(name)

@@ -19,7 +19,13 @@ class Database:
         self._path = path
         with self._named_errors():
             uri = f"{path.absolute().as_uri()}?mode=rw"
-            self._connection = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
+            self._connection = sqlite3.connect(
+                uri,
+                BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,  # the steps of one web request run on any thread, in turn
+                uri=True,
+            )
             for pragma in (
                 "journal_mode=WAL",
                 "synchronous=FULL",

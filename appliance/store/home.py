@@ -7,15 +7,19 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from appliance.access.records import Act, Outcome
 from appliance.access.settings import Settings
 from appliance.errors import HandgateError
 from appliance.files.private import write_private
 from appliance.files.text import read_bytes
 from appliance.files.toml import read_toml, toml_text
 from appliance.geometry.rig import Rig
+from appliance.store.accounts import Accounts
 from appliance.store.calendar import Calendar
+from appliance.store.console_codes import ConsoleCodes
 from appliance.store.database import Database
 from appliance.store.galleries import Galleries
+from appliance.store.health import Health
 from appliance.store.invitation import Invitation
 from appliance.store.journal import Journal
 from appliance.store.lockouts import Lockouts
@@ -27,6 +31,7 @@ from appliance.store.vault import KEY_BYTES, Vault
 
 CONFIG, RIG, KEY, DATABASE = "config.toml", "rig.toml", "master.key", "handgate.db"
 WIRING, PANEL_KEY = "wiring.toml", "osdp.key"
+CONSOLE, BACKUP_KEY = "console.toml", "backup.key"
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,9 @@ class Home:
     timebook: Timebook
     matchers: Matchers
     galleries: Galleries
+    health: Health
+    accounts: Accounts
+    console_codes: ConsoleCodes
     database: Database
 
 
@@ -107,6 +115,11 @@ def read_rig(folder: Path) -> Rig:
         raise HandgateError(f"{error}; `handgate calibrate` writes a new one") from error
 
 
+def write_rig(folder: Path, rig: Rig, journal: Journal, act: Act) -> None:
+    journal.note(act, Outcome.CALIBRATED, rig=rig.digest)
+    write_private(folder / RIG, toml_text(rig).encode())
+
+
 @contextmanager
 def open_journal(folder: Path) -> Iterator[Journal]:
     """For whoever is mending the settings or the rig."""
@@ -135,6 +148,9 @@ def open_home(folder: Path) -> Iterator[Home]:
             Timebook(database, journal, settings),
             matchers,
             Galleries(templates, matchers),
+            Health(database),
+            Accounts(database, journal),
+            ConsoleCodes(database, vault, journal),
             database,
         )
 

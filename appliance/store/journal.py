@@ -132,6 +132,23 @@ class Journal:
     def entries(self, wanted: Wanted = EVERYTHING, after: int = 0) -> Iterator[Entry]:
         return map(_entry, self._rows(wanted, after))
 
+    def page(self, wanted: Wanted, start: int, most: int, backwards: bool) -> list[Entry]:
+        """Those next after a number, or before it. It costs the same in any length of journal."""
+        beyond, order = ("<", "DESC") if backwards else (">", "ASC")
+        found: list[int] = []
+        # An index gives each outcome's events in order; those of several would all be sorted.
+        for part in [wanted._replace(outcomes=[x]) for x in {*wanted.outcomes}] or [wanted]:
+            where, values = _conditions(part)
+            query = f"SELECT sequence FROM events WHERE {where} AND sequence {beyond} ?"
+            rows = self._database.rows(f"{query} ORDER BY 1 {order} LIMIT ?", *values, start, most)
+            found += [number for (number,) in rows]
+        nearest = json.dumps(sorted(found, reverse=backwards)[:most])
+        return self.chosen("SELECT value FROM json_each(?)", nearest)[:: -1 if backwards else 1]
+
+    def last_before(self, moment: datetime) -> int:
+        query = "SELECT sequence FROM events WHERE utc < ? ORDER BY utc DESC, sequence DESC LIMIT 1"
+        return int(self._database.value(query, _text(moment)) or 0)
+
     def faults(self) -> Iterator[str]:
         """Whatever shows that the journal is not as it was written."""
         [(newest_link, newest, oldest)] = self._database.rows(

@@ -20,6 +20,9 @@ class Matchers:
             self._loaded = number, (self.refitted() or read_matcher()).on(self._rig)
         return self._loaded[1]
 
+    def use(self, rig: Rig) -> None:
+        self._rig, self._loaded = rig, None
+
     def refitted(self) -> MatcherModel | None:
         """None too if the rig, the vision models or the scheme have changed since it was made."""
         rows = list(

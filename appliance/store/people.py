@@ -14,6 +14,7 @@ from appliance.errors import HandgateError, PersonError
 from appliance.matching.template import Template
 from appliance.store.database import Database
 from appliance.store.journal import Journal, Wanted
+from appliance.store.names import Names
 from appliance.store.templates import Templates
 from appliance.store.vault import Vault
 
@@ -43,7 +44,7 @@ class People:
         settings: Settings,
     ) -> None:
         self._database, self._vault, self._journal = database, vault, journal
-        self._templates, self._settings = templates, settings
+        self._templates, self._settings, self._names = templates, settings, Names(database)
 
     def with_id(self, typed_id: str) -> Person | None:
         return self._one("folded_id = ? AND id = ?", folded(typed_id), typed_id)
@@ -65,6 +66,16 @@ class People:
         return self._all(
             f"{AFTER} AND +folded_id NOT NULL ORDER BY rank, rowid LIMIT ?2", after, most
         )
+
+    def search(self, text: str, most: int) -> list[Person]:
+        """By ID first, and then by name."""
+        found = [self.meant_by(text), *map(self.with_uuid, self._names.search(text, most))]
+        return [*dict.fromkeys(filter(None, found))][:most]
+
+    def counts(self) -> tuple[int, int]:
+        """Of everyone, and of those with a template."""
+        [(people, enrolled)] = self._database.rows("SELECT people, enrolled FROM terminal")
+        return people, enrolled
 
     def ever_with_id(self, typed_id: str) -> list[str]:
         """The UUIDs of whoever has had it, in turn."""
@@ -117,6 +128,7 @@ class People:
                 return None
             self.check(person)
             self._database.change(_SAVE, *_row(person), folded(person.id))
+            self._names.rename(person.uuid, old.name if old else "", person.name)
             outcome = Outcome.CHANGED if old else Outcome.ADDED
             self._journal.note(act, outcome, person.uuid, **_differences(old, person))
             if old and person.entry is Entry.CARD_AND_PIN:
@@ -163,6 +175,7 @@ class People:
             if not forget:
                 left = replace(left, id=old.id, name=old.name, payroll_id=old.payroll_id)
             self._database.change(_SAVE, *_row(left), None)
+            self._names.rename(uuid, old.name, "")
             self._database.owe_a_scrub()
             self._journal.note(act, Outcome.REMOVED, uuid, forgotten=forget)
             self.destroy_template(uuid, act._replace(reason="removed"))

@@ -16,7 +16,10 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             last_trusted TEXT,
             invitation TEXT,
             unscrubbed INTEGER NOT NULL DEFAULT 0,
-            swept TEXT
+            swept TEXT,
+            console_code TEXT,
+            people INTEGER NOT NULL DEFAULT 0,  -- these two spare a count of every row
+            enrolled INTEGER NOT NULL DEFAULT 0
         ) STRICT""",
         "INSERT INTO terminal (epoch, link) VALUES (lower(hex(randomblob(16))), x'')",
         """CREATE TABLE schedules (
@@ -47,11 +50,22 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             -- So that 9 comes before 10.
             rank TEXT AS (char(65 + length(ltrim(id, '0'))) || lower(ltrim(id, '0')))
         ) STRICT""",
+        "CREATE INDEX people_by_id ON people (id)",
         "CREATE INDEX people_in_order ON people (rank)",
         "CREATE INDEX people_with_authority ON people (level) WHERE level > 0",
         "CREATE INDEX people_by_payroll_id ON people (payroll_id) WHERE payroll_id NOT NULL",
         "CREATE INDEX people_by_use ON people (last_seen) WHERE last_seen NOT NULL",
         "CREATE INDEX people_by_expiry ON people (valid_until) WHERE last_seen NOT NULL",
+        """CREATE TRIGGER person_is_counted AFTER INSERT ON people
+        BEGIN UPDATE terminal SET people = people + (NEW.folded_id NOT NULL); END""",
+        """CREATE TRIGGER person_is_recounted AFTER UPDATE OF folded_id, last_seen ON people
+        BEGIN UPDATE terminal SET
+            people = people + (NEW.folded_id NOT NULL) - (OLD.folded_id NOT NULL),
+            enrolled = enrolled + (NEW.last_seen NOT NULL) - (OLD.last_seen NOT NULL);
+        END""",
+        # Not FTS5, which would keep a forgotten name in its index.
+        """CREATE TABLE name_words (word TEXT, person TEXT, PRIMARY KEY (word, person))
+        STRICT, WITHOUT ROWID""",
         # Rows are only added at the end and overwritten in place. SQLite then never moves one,
         # which could leave a copy behind.
         "CREATE TABLE template_keys (slot INTEGER PRIMARY KEY, wrapped BLOB NOT NULL) STRICT",
@@ -134,6 +148,23 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         BEGIN INSERT INTO late VALUES (NEW.sequence, NEW.person, NEW.at); END""",
         """CREATE TRIGGER punch_is_late_no_more AFTER INSERT ON events WHEN NEW.outcome = 'voided'
         BEGIN DELETE FROM late WHERE sequence = json_extract(NEW.details, '$.punch'); END""",
+        """CREATE TABLE tallies (
+            day TEXT, result TEXT, count INTEGER NOT NULL, PRIMARY KEY (day, result)
+        ) STRICT, WITHOUT ROWID""",
+        # Each person's last distances, as shares of their threshold.
+        """CREATE TABLE margins (person TEXT PRIMARY KEY, shares TEXT NOT NULL, concern TEXT)
+        STRICT, WITHOUT ROWID""",
+        "CREATE INDEX margins_of_concern ON margins (person) WHERE concern NOT NULL",
+        """CREATE TABLE accounts (
+            name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, password_hash TEXT NOT NULL
+        ) STRICT""",
+        """CREATE TABLE tokens (
+            name TEXT PRIMARY KEY COLLATE NOCASE,
+            owner TEXT NOT NULL COLLATE NOCASE REFERENCES accounts,
+            scopes TEXT NOT NULL,
+            made TEXT NOT NULL,
+            digest BLOB NOT NULL UNIQUE
+        ) STRICT""",
         """CREATE TABLE refit (
             number INTEGER PRIMARY KEY AUTOINCREMENT,
             vision TEXT NOT NULL,

@@ -95,6 +95,7 @@ class Templates:
                 )
                 connection.execute(query, (slot,))
                 self._write(person, None, None)
+                connection.execute("DELETE FROM margins WHERE person = ?", (person,))
                 self._database.owe_a_scrub()
         return bool(slot)
 

@@ -107,10 +107,11 @@ class Timebook:
         near = (x for x in locks if x.is_near(entry.at, entry.at))
         return next((each for each in near if self._approval(person, each).covers(entry)), None)
 
-    def late(self, workers: Iterable[Worker]) -> Counter[Period]:
-        """How many of their punches await a supervisor in each approved period."""
-        wanted, rows = {x.uuid for x in workers}, self._database.rows("SELECT person, at FROM late")
-        moments = [at for person, at in rows if person in wanted]
+    def late(self, workers: Iterable[Worker] | None = None) -> Counter[Period]:
+        """How many of their punches, or everyone's, await a supervisor in each approved period."""
+        wanted = {each.uuid for each in workers or ()}
+        rows = self._database.rows("SELECT person, at FROM late")
+        moments = [at for person, at in rows if workers is None or person in wanted]
         return count_in(self.locks(), moments)
 
     def of_nobody(self, since: int, before: int) -> list[Punch]:

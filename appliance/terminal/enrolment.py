@@ -10,7 +10,7 @@ from appliance.matching.gallery import Gallery
 from appliance.matching.template import Template
 from appliance.terminal.entry import read_new_pin
 from appliance.terminal.flow import Context, Flow, Wait
-from appliance.terminal.messages import ENTER, YES, Cancel, Event, Key, Show, Watch
+from appliance.terminal.messages import ENTER, YES, Cancel, Event, Key, Progress, Show, Watch
 from appliance.terminal.placing import Placement, await_lift, take_placement
 from appliance.terminal.prompts import ADVICE, GIVEN_UP, Prompt
 
@@ -112,6 +112,7 @@ def _template(context: Context, person: Person) -> Flow[Template | str]:
                     Template.of(hands), placements=tuple(each.measured for each in placements)
                 )
             remark = "A placement differed: once more"
+        yield Progress(len(placements))
         if spare and not (yield from await_lift(context, person.uuid, Show(Prompt.LIFT, remark))):
             return "The hand was not lifted"
     return "The placements did not agree"

@@ -6,7 +6,8 @@ from appliance.terminal.flow import Context, Flow, Wait
 from appliance.terminal.messages import ENTER, YES, Key, Show
 from appliance.terminal.prompts import Prompt
 
-_SECRET = (Prompt.PIN, Prompt.NEW_PIN, Prompt.PIN_AGAIN)
+WALK_SECONDS = 90.0  # between a desk and the terminal
+_SECRET = (Prompt.PIN, Prompt.NEW_PIN, Prompt.PIN_AGAIN, Prompt.ENROLMENT_CODE)
 
 
 def read_id(context: Context, prompt: Prompt, typed: str = "") -> Flow[str | Card | None]:
@@ -26,10 +27,11 @@ def read_id(context: Context, prompt: Prompt, typed: str = "") -> Flow[str | Car
 def read_digits(context: Context, prompt: Prompt, question: str = "") -> Flow[str | None]:
     """Up to `#`, which may come at once."""
     visit, typed = context.settings.visit, ""
+    waits = dict.fromkeys((Prompt.PIN, Prompt.JOB), visit.key_seconds)
+    waits[Prompt.ENROLMENT_CODE] = WALK_SECONDS
     while True:
         yield _echo(prompt, question, typed)
-        is_a_visit = prompt in (Prompt.PIN, Prompt.JOB)
-        event = yield Wait((Key,), visit.key_seconds if is_a_visit else visit.menu_seconds)
+        event = yield Wait((Key,), waits.get(prompt, visit.menu_seconds))
         if not isinstance(event, Key):
             return None
         if event.key == ENTER:

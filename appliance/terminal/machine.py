@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from appliance.access.records import Outcome, Record
 from appliance.access.wiegand import Card
-from appliance.terminal import household, punching
+from appliance.terminal import errands, household, punching
 from appliance.terminal.flow import ANSWER_SECONDS, Context, Flow, Owe, Wait
 from appliance.terminal.founding import found
 from appliance.terminal.menu import menu
@@ -18,6 +18,7 @@ from appliance.terminal.messages import (
     CameraFault,
     Cancel,
     EnrolButton,
+    Errand,
     Event,
     Fault,
     Key,
@@ -30,7 +31,7 @@ from appliance.terminal.prompts import Prompt
 from appliance.terminal.visit import visit, visit_by_hand_alone
 
 SEQUENCE_SECONDS = 2.0  # from the * to the # that open the menu
-_AT_REST = (Key, PunchKey, Card, EnrolButton, Cancel)
+_AT_REST = (Key, PunchKey, Card, EnrolButton, Errand, Cancel)
 _SPECIAL_KEYS: dict[str, Event] = {
     CANCEL: Cancel(),
     **{k: PunchKey(x) for k, x in PUNCH_KEYS.items()},
@@ -46,10 +47,14 @@ class Terminal:
         self._is_cancelling = False
         self._owed: Record | None = None
 
+    @property
+    def is_free(self) -> bool:
+        return self._kinds == _AT_REST
+
     def handle(self, event: Event, now: float) -> Iterator[Action]:
         """Carry each out before taking the next. If one fails, send a `Fault` in its place."""
         if isinstance(event, Fault):
-            is_typing = self._kinds != _AT_REST and {Measured, BoardClear}.isdisjoint(self._kinds)
+            is_typing = not self.is_free and {Measured, BoardClear}.isdisjoint(self._kinds)
             if not (is_typing and isinstance(event, CameraFault)):
                 self._flow = self._serve(Show(Prompt.FAULT))
                 yield from self._resume(None, now)
@@ -99,6 +104,8 @@ class Terminal:
                 return (yield from menu(context))
         serves = context.settings.serves
         match event:
+            case Errand():
+                return (yield from errands.run(context, event))
             case EnrolButton() if context.is_invited():
                 return (yield from found(context))
             case EnrolButton() if context.settings.household:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from appliance.access.person import Level
 from appliance.access.records import Outcome, Record
-from appliance.terminal import clock_items, door_items, people_items
+from appliance.terminal import clock_items, door_items, errands, people_items
 from appliance.terminal.entry import read_id
 from appliance.terminal.flow import ANSWER_SECONDS, Context, Flow, Wait
 from appliance.terminal.messages import ENTER, Cancel, Key, Show, Watch
@@ -44,6 +44,7 @@ CLOCK_ITEMS = {
     "17": Item("missed punch", Level.SUPERVISOR, clock_items.add_punch),
     "18": Item("leave", Level.SUPERVISOR, clock_items.add_leave),
 }
+CONSOLE_ITEMS = {"19": Item("console code", Level.ADMINISTRATOR, errands.show_console_code)}
 
 
 def menu(context: Context) -> Flow[Show | None]:
@@ -53,7 +54,7 @@ def menu(context: Context) -> Flow[Show | None]:
     proof = yield from prove(context, given, for_menu=True)
     if isinstance(staff := (yield from sign_in(context, proof, Level.SUPERVISOR)), Show):
         return staff
-    items = ITEMS if context.settings.serves == "door" else ITEMS | CLOCK_ITEMS
+    items = ITEMS | ({} if context.settings.serves == "door" else CLOCK_ITEMS) | CONSOLE_ITEMS
     offered = {number: item for number, item in items.items() if item.level <= staff.level}
     early = None
     while number := (yield from _choose(context, offered, early)):

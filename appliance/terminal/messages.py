@@ -5,8 +5,8 @@ from datetime import date
 from enum import Enum, auto
 
 from appliance.access.alarms import Alarm, Switch
-from appliance.access.person import Person
-from appliance.access.records import Record
+from appliance.access.person import Person, Side
+from appliance.access.records import Details, Record
 from appliance.access.schedules import Schedule
 from appliance.access.tries import Tries
 from appliance.access.wiegand import Card
@@ -56,6 +56,16 @@ class PunchKey:
 
 
 @dataclass(frozen=True)
+class Errand:
+    """From the console: to enrol someone or, with nobody named, to let anyone practise."""
+
+    by: str
+    person: Person | None = None  # as they were when it was authorised
+    hand: Side = Side.RIGHT
+    code: str = ""  # to be typed first
+
+
+@dataclass(frozen=True)
 class BoardClear:
     pass
 
@@ -85,7 +95,7 @@ class Tick:
     """Time has passed."""
 
 
-Event = Input | Cancel | PunchKey | BoardClear | Measured | Unmeasured | Fault | Tick
+Event = Input | Cancel | PunchKey | Errand | BoardClear | Measured | Unmeasured | Fault | Tick
 
 
 class Watch(Enum):
@@ -116,6 +126,20 @@ class Judge:
     record: Record
     counts: tuple[Count, ...]
     proved: Person | None = None  # as they were when it was made
+
+
+@dataclass(frozen=True)
+class Compared:
+    """For the console alone, like the next: nothing is decided by it."""
+
+    person: str | None
+    matches: bool
+    grounds: Details
+
+
+@dataclass(frozen=True)
+class Progress:
+    placements: int  # that an enrolment has kept so far
 
 
 @dataclass(frozen=True)
@@ -184,7 +208,23 @@ class Review:
     is_approved: bool  # or else it is voided
 
 
-Change = Person | Enrol | Remove | EndLockout | Schedule | MarkDay | AddToCard | Review | Record
+@dataclass(frozen=True)
+class ConsoleCode:
+    code: str
+
+
+Change = (
+    Person
+    | Enrol
+    | Remove
+    | EndLockout
+    | Schedule
+    | MarkDay
+    | AddToCard
+    | Review
+    | ConsoleCode
+    | Record
+)
 
 
 @dataclass(frozen=True)
@@ -194,4 +234,17 @@ class Make:
     assumed: tuple[Person, ...] = ()  # it is not made if any of them has changed
 
 
-Action = Show | Watch | Record | Count | Judge | Raise | Keep | Admit | Adapt | Make
+Action = (
+    Show
+    | Watch
+    | Record
+    | Count
+    | Judge
+    | Compared
+    | Progress
+    | Raise
+    | Keep
+    | Admit
+    | Adapt
+    | Make
+)

@@ -46,6 +46,9 @@ class Prompt(Enum):
     SHOW_CARD = "Show the card"
     CONFIRM = "1 yes, * no"
     CONSENT = "Do you consent to a hand scan?"
+    ENROLMENT_CODE = "To enrol: code, then #"
+    CONSOLE_CODE = "Console code"
+    MEASURED = "Measured"
     NEW_PIN = "New PIN, then #"
     PIN_AGAIN = "The PIN again, then #"
     CHECKING = "One moment"
@@ -59,6 +62,8 @@ class Prompt(Enum):
 
 
 ADVICE: dict[Reason | Hint | Ailment, str] = {
+    Ailment.CALIBRATING: "Being calibrated",
+    Ailment.UNCALIBRATED: "Calibrate it",
     Ailment.NO_CAMERA: "Check the camera",
     Ailment.CAMERA_MOVED: "Camera moved: calibrate it",
     Ailment.LAMP_WEAK: "Check the lamp",

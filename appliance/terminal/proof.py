@@ -17,7 +17,7 @@ from appliance.matching.gallery import Gallery, Identification
 from appliance.matching.template import Template
 from appliance.terminal.entry import read_digits
 from appliance.terminal.flow import Context, Flow
-from appliance.terminal.messages import Count, Judge, Raise, Show, Watch
+from appliance.terminal.messages import Compared, Count, Judge, Raise, Show, Watch
 from appliance.terminal.placing import Placement, take_placement
 from appliance.terminal.prompts import GIVEN_UP, Prompt
 
@@ -56,6 +56,7 @@ def prove(context: Context, given: str | Card, for_menu: bool = False) -> Flow[P
     if card and person != context.people.with_card(card):
         person = None
     matches, compared = _compare(context, person, placement.millimetres)
+    yield Compared(person.uuid if person else None, matches, compared)
     grounds |= compared
     if not (person and matches):
         failure = _failure(context, claim)
@@ -80,7 +81,9 @@ def identify(context: Context, request: str = "") -> Flow[Proof | Show]:
     found = gallery.identify(placement.millimetres, context.settings.visit.strictness)
     person = context.people.with_uuid(found.person) if found.person else None
     grounds |= search_grounds(found)
-    if not (person and _compare(context, person, placement.millimetres)[0]):
+    matches = _compare(context, person, placement.millimetres)[0]
+    yield Compared(person.uuid if person else None, matches, search_grounds(found))
+    if not (person and matches):
         advice = placement.advice if context.settings.household else "Try again with your ID"
         return (yield from _reject(context, _failure(context, HAND_ALONE), None, grounds, advice))
     if locked := (yield from _locked_out(context, person.id, person.uuid, grounds)):

@@ -45,6 +45,7 @@ class Tracker:
         self._background: Background | None = None
         self._track: _Track | None = None
         self._waiting_since: float | None = None
+        self.outline: Points | None = None  # in the last frame's preview
 
     @property
     def is_following(self) -> bool:
@@ -76,6 +77,7 @@ class Tracker:
         gain, level = self._background.lighting(board)
 
         self._track = self._followed(pyramid, board) if measure else None
+        self.outline = None
         occupied = self.is_following  # a hand that is being followed needs no looking for
         if not occupied:
             occupied, stale = self._background.compare(board, gain, frame.time)
@@ -86,6 +88,7 @@ class Tracker:
                 return Sight(frame.time, occupied, level)
             self._track = self._find(pyramid, board)
 
+        self.outline = self._track.rest if self._track else None
         outcome = self._snapshots(frame) or self._reason_to_give_up(frame)
         if outcome:
             self.forget_hand()

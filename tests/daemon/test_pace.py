@@ -35,7 +35,7 @@ def home(reader, rendered, tmp_path_factory):
 
 def test_vision_that_cannot_keep_up_drops_frames_and_queues_none(home, tmp_path):
     owners_film().save(tmp_path)
-    camera = partial(FilmCamera, folder=tmp_path, shrink=4, frame_seconds=1e-6)
+    camera = partial(FilmCamera, folder=tmp_path, frame_seconds=1e-6)
     with home() as opened, with_camera(opened, camera) as bench:
         # From a queue, it would take days to come to the frames in which the hand is there.
         assert bench.visit("0", RenderedHand(person=1)).unlocked
@@ -85,7 +85,7 @@ def test_the_gallery_is_not_read_while_a_hand_is_awaited_or_a_sight_waits(home, 
 def test_a_camera_that_hangs_on_opening_is_a_fault(home, monkeypatch, tmp_path):
     monkeypatch.setattr(vision_worker, "OPEN_SECONDS", 0.2)
     os.mkfifo(tmp_path / "previews.npy")  # nobody ever writes it
-    camera = partial(FilmCamera, folder=tmp_path, shrink=4, frame_seconds=FRAME_SECONDS)
+    camera = partial(FilmCamera, folder=tmp_path, frame_seconds=FRAME_SECONDS)
     with home() as opened:
         with pytest.raises(HandgateError, match="out of order"), with_camera(opened, camera):
             pass

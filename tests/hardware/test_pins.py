@@ -18,7 +18,6 @@ from appliance.hardware.assembly import assembled, claimed_pins
 from appliance.hardware.clock import SystemClock
 from appliance.hardware.drivers.switches import STEADY_SCANS, Debouncer, Switches
 from appliance.hardware.wiring import RELAY_PINS, Lock, Wiring
-from appliance.simulator.reference import reference_rig
 from appliance.terminal.messages import EnrolButton, Key, Sensed
 from appliance.terminal.outputs import Output
 from tests.pi.bench import until
@@ -100,7 +99,7 @@ def test_rpi_gpio_is_imported_in_a_folder_that_it_can_write(pi, monkeypatch):
 def test_every_key_and_the_button_arrive_once_and_in_order(pi, driver):
     with (
         claimed_pins(wiring(driver)) as pins,
-        assembled(pins, reference_rig(), SystemClock(), Path()) as hardware,
+        assembled(pins, SystemClock(), Path()) as hardware,
     ):
         time.sleep(0.1)
         pi.press_enrol()
@@ -133,7 +132,7 @@ def test_a_button_that_is_stuck_at_start_is_no_press(pi):
     pi.header.ground(27, True)
     with (
         claimed_pins(wiring()) as pins,
-        assembled(pins, reference_rig(), SystemClock(), Path()) as hardware,
+        assembled(pins, SystemClock(), Path()) as hardware,
     ):
         time.sleep(0.2)
         pi.type("7")
@@ -143,7 +142,7 @@ def test_a_button_that_is_stuck_at_start_is_no_press(pi):
 def test_a_driver_whose_thread_dies_stops_the_door_loop(pi):
     with (
         claimed_pins(wiring()) as pins,
-        assembled(pins, reference_rig(), SystemClock(), Path()) as hardware,
+        assembled(pins, SystemClock(), Path()) as hardware,
     ):
         pins.lines.read = lambda _: 1 / 0
         with pytest.raises(ZeroDivisionError):

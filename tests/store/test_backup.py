@@ -7,6 +7,7 @@ import pytest
 from appliance.access.settings import Settings
 from appliance.errors import HandgateError
 from appliance.files import sealed
+from appliance.files.sealed import sealing_key
 from appliance.files.toml import toml_text
 from appliance.geometry.rig import Exposure
 from appliance.matching.template import Template
@@ -30,7 +31,7 @@ def door(tmp_path, millimetres):
 @pytest.fixture
 def file(door, tmp_path, monkeypatch):
     monkeypatch.setattr(sealed, "WORK", 16)
-    backup.back_up(door, tmp_path / "backup", PASSPHRASE, ACT)
+    backup.back_up(door, tmp_path / "backup", sealing_key(PASSPHRASE), ACT)
     return tmp_path / "backup"
 
 
@@ -122,5 +123,5 @@ def test_every_commit_is_synced(door):
 def test_a_terminal_with_the_wrong_key_makes_no_backup(door, tmp_path):
     (door.folder / "master.key").write_bytes(bytes(32))
     with open_home(door.folder) as home, pytest.raises(HandgateError, match="no template opens"):
-        backup.back_up(home, tmp_path / "backup", PASSPHRASE, ACT)
+        backup.back_up(home, tmp_path / "backup", sealing_key(PASSPHRASE), ACT)
     assert not (tmp_path / "backup").exists()

@@ -1,0 +1,23 @@
+"""Follows the terminal through an errand, so that the console can say how far it has got."""
+
+from appliance.daemon.views import ErrandState
+from appliance.terminal.messages import Action, Enrol, Make, Progress, Show
+from appliance.terminal.prompts import Prompt
+
+
+def follow(errand: ErrandState, done: Action) -> None:
+    match done:
+        case Show(Prompt.CONSENT):
+            errand.stage = "consent"
+        case Show(Prompt.PLACE | Prompt.NEW_PIN):
+            errand.stage = "hand"
+        case Progress(placements):
+            errand.placements = placements
+        case Make(Enrol(resembles=resembles)):
+            errand.is_enrolled, errand.is_alike = True, bool(resembles)
+
+
+def end(errand: ErrandState, answer: Show | None) -> None:
+    errand.is_running, errand.code = False, ""
+    said = (answer.prompt.value, answer.detail) if answer else ("Cancelled",)
+    errand.answer = ": ".join(filter(None, said))

@@ -1,0 +1,45 @@
+"""Finds people by the starts of the words of their names, whatever the case and the accents."""
+
+import re
+import unicodedata
+
+from appliance.store.database import Database
+
+MOST_READ = 5000  # words, for one search
+_UNMARKED = str.maketrans("øłđħı", "oldhi")
+
+
+class Names:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def rename(self, person: str, old: str, new: str) -> None:
+        before, after = _words(old), _words(new)
+        for word in before - after:
+            self._database.change(
+                "DELETE FROM name_words WHERE (word, person) = (?, ?)", word, person
+            )
+        for word in after - before:
+            self._database.change("INSERT OR IGNORE INTO name_words VALUES (?, ?)", word, person)
+
+    def search(self, text: str, most: int) -> list[str]:
+        """Their UUIDs."""
+        if not (starts := _words(text)):
+            return []
+        source = "FROM name_words WHERE word >= ?1 AND word < ?1 || char(1114111) LIMIT ?2"
+        count = f"SELECT count(*) FROM (SELECT 1 {source})"
+        rarest = min(starts, key=lambda each: self._database.value(count, each, MOST_READ))
+        query = f"SELECT person, (SELECT name FROM people WHERE uuid = person) {source}"
+        found: dict[str, None] = {}
+        for person, name in self._database.rows(query, rarest, MOST_READ):
+            words = _words(name)
+            if all(any(word.startswith(each) for word in words) for each in starts):
+                found[person] = None
+            if len(found) == most:
+                break
+        return [*found]
+
+
+def _words(name: str) -> set[str]:
+    letters = unicodedata.normalize("NFKD", name).casefold().translate(_UNMARKED)
+    return {*re.findall(r"\w+", "".join(x for x in letters if unicodedata.category(x)[0] != "M"))}

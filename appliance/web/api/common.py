@@ -1,0 +1,37 @@
+"""Shapes that many routes share."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from fastapi import Path, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from appliance.web.wording import for_a_page
+
+PAGE = 50
+MOST_NUMBER = 10**15
+
+Who = Annotated[str, Path(max_length=40, description="A person's UUID, or their ID.")]
+Name = Annotated[str, Path(max_length=200)]
+Number = Annotated[int, Path(ge=1, le=MOST_NUMBER)]
+After = Annotated[str | None, Query(max_length=40, description="The last answer's `next`.")]
+
+
+class Given(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_max_length=6000, allow_inf_nan=False)
+
+
+class Why(Given):
+    reason: str | None = Field(None, description="For the journal. Name nobody in it.")
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+class Done(BaseModel):
+    message: str
+
+
+def done(*lines: str, more: Iterable[str] = ()) -> Done:
+    return Done(message=for_a_page("\n".join([*lines, *more])))

@@ -1,0 +1,88 @@
+"""The journal, a page at a time."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from appliance.access.records import Detail, Outcome
+from appliance.access.roles import Scope
+from appliance.attendance.workdays import ONE_DAY
+from appliance.errors import NotFoundError
+from appliance.office.lines import Lines
+from appliance.store.journal import Entry, Wanted
+from appliance.web.api.common import MOST_NUMBER, PAGE, Given
+from appliance.web.desk import Desk, Reading
+
+# What these say, such as that leave was for sickness, is for those who see timesheets.
+OF_PAY = {
+    *(Outcome.PUNCH_ADDED, Outcome.PUNCH_APPROVED, Outcome.PUNCH_IMPORTED, Outcome.PUNCH_PLACED),
+    *(Outcome.LEAVE, Outcome.VOIDED, Outcome.HOURS_APPROVED),
+    *(Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED),
+}
+
+router = APIRouter(tags=["Events"])
+
+
+class Asked(Given):
+    person: str | None = Field(default=None, max_length=40, description="A UUID, or an ID.")
+    outcome: list[Outcome] = Field(default=[], max_length=len(Outcome))
+    before: int | None = Field(default=None, ge=0, le=MOST_NUMBER, description="A sequence number.")
+    day: date | None = Field(
+        default=None, ge=date(1971, 1, 1), le=date(9000, 1, 1), description="Start from its end."
+    )
+    after: int | None = Field(
+        default=None, ge=0, le=MOST_NUMBER, description="Oldest first, after this."
+    )
+    limit: int = Field(default=PAGE, ge=1, le=1000)
+
+
+class Event(BaseModel):
+    sequence: int
+    time: datetime
+    clock_trusted: bool
+    outcome: Outcome
+    person: str | None
+    id: str | None
+    name: str | None
+    by: str | None
+    details: dict[str, Detail]
+
+
+class Events(BaseModel):
+    events: list[Event]
+    next: int | None = Field(description="For `before`; or for `after`, if that was given.")
+
+
+@router.get("/events")
+def list_events(asked: Annotated[Asked, Query()], desk: Reading) -> Events:
+    """The newest events first; or, with `after`, in order, for a program that follows them."""
+    journal, lines = desk.home.journal, Lines(desk.home)
+    wanted = Wanted(_uuids(desk, asked.person.strip()) if asked.person else (), asked.outcome)
+    start = MOST_NUMBER if asked.before is None else asked.before
+    if asked.day:
+        end = datetime.combine(asked.day + ONE_DAY, time(), lines.zone)
+        start = min(start, journal.last_before(end) + 1)
+    start = start if asked.after is None else asked.after
+    entries = journal.page(wanted, start, asked.limit + 1, backwards=asked.after is None)
+    following = entries[asked.limit - 1].sequence if len(entries) > asked.limit else None
+    return Events(events=[_shown(desk, lines, x) for x in entries[: asked.limit]], next=following)
+
+
+def _uuids(desk: Desk, who: str) -> Sequence[str]:
+    people = desk.home.people
+    if found := [who] if people.id_of(who) else who and people.ever_with_id(who):
+        return found
+    raise NotFoundError(f"nobody has had the ID {who!r}")
+
+
+def _shown(desk: Desk, lines: Lines, entry: Entry) -> Event:
+    line, record = lines.of(entry), entry.record
+    is_private = record.outcome in OF_PAY and not desk.may(Scope.HOURS)
+    details = {} if is_private else {name: line[name] for name in record.details}
+    if not desk.may(Scope.AUTHORITY):  # this hand would open the door under that ID
+        details.pop("resembles", None)
+    name = desk.home.people.name_of(record.person) if record.person and line["id"] else None
+    return Event.model_validate(line | {"person": record.person, "name": name, "details": details})
