@@ -14,7 +14,7 @@ from appliance.simulator import raycast
 from appliance.simulator.builds import Build, HeldTarget, Triple
 from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
-from appliance.simulator.scene import BACKDROP, HOUSING, lighting, solids, window
+from appliance.simulator.scene import BACKDROP, HOUSING, blurred, lighting, solids, window
 
 PAPER, INK, DIRT = 0.8, 0.05, 0.3  # the share of light reflected
 TARGET_MARGIN_MM = 4
@@ -29,6 +29,16 @@ def render_built(
     subject: tuple[Hand, Pose] | HeldTarget | None,
     shrink: int = 1,
 ) -> Singles:
+    return blurred(render_sharp(build, conditions, subject, shrink), conditions.blur_px / shrink)
+
+
+def render_sharp(
+    build: Build,
+    conditions: Conditions,
+    subject: tuple[Hand, Pose] | HeldTarget | None,
+    shrink: int,
+) -> Singles:
+    """All but the lens's blur, which is all that a change of focus changes."""
     rays = _rays(build.size, build.focal_px, build.centre_px, build.distortion, shrink)
     build = build.but(
         size=tuple(side + 2 * _BORDER for side in build.size),
@@ -67,8 +77,8 @@ def render_built(
     if isinstance(subject, HeldTarget):
         _draw_target(*window(frame, top, (0, 0, *build.size), shrink), subject)
 
-    bent = cv2.remap(frame, *rays, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE).clip(0)
-    return np.asarray(cv2.GaussianBlur(bent, (0, 0), conditions.blur_px / shrink), np.float32)
+    bent = cv2.remap(frame, *rays, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(bent.clip(0, out=bent), np.float32)
 
 
 def _pinhole_of(build: Build) -> View:

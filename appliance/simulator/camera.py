@@ -13,10 +13,10 @@ from appliance.geometry.arrays import Grey, Singles
 from appliance.geometry.rig import Exposure, Rig
 from appliance.geometry.sight import Frame
 from appliance.simulator.builds import Build, HeldTarget
-from appliance.simulator.built_scene import render_built
+from appliance.simulator.built_scene import render_sharp
 from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
-from appliance.simulator.scene import expose, render
+from appliance.simulator.scene import blurred, expose, render
 from appliance.simulator.stage import RenderedHand, Stage, StageFile
 from appliance.vision.empty_board import guess_empty_board
 from appliance.vision.preview import preview_of
@@ -40,6 +40,7 @@ class SimulatedCamera:
         self._due = 0.0
         self._exposure = rig.exposure or Exposure()
         self._light = lru_cache(maxsize=4)(self._render)
+        self._sharp = lru_cache(maxsize=2)(self._render_sharp)
         self._photo = lru_cache(maxsize=2)(self._load)
         if rig.camera:
             self._light(None, None, Pose(), self._shrink)  # compiles the renderer
@@ -84,14 +85,19 @@ class SimulatedCamera:
     def _render(
         self, build: Build | None, subject: int | HeldTarget | None, pose: Pose, shrink: int
     ) -> Singles:
-        hand = Hand.of_person(subject) if isinstance(subject, int) else None
         if build is None:
+            hand = Hand.of_person(subject) if isinstance(subject, int) else None
             return render(self._rig, self._conditions, hand, pose, shrink)
         sharpest = 1000 / build.position[2]
         defocus = BLUR_PX_PER_DIOPTRE * ((self._exposure.focus or sharpest) - sharpest)
-        blurred = replace(self._conditions, blur_px=math.hypot(self._conditions.blur_px, defocus))
-        held = subject if isinstance(subject, HeldTarget) else None
-        return render_built(build, blurred, (hand, pose) if hand else held, shrink)
+        blur_px = math.hypot(self._conditions.blur_px, defocus)
+        return blurred(self._sharp(build, subject, pose, shrink), blur_px / shrink)
+
+    def _render_sharp(
+        self, build: Build, subject: int | HeldTarget | None, pose: Pose, shrink: int
+    ) -> Singles:
+        shown = (Hand.of_person(subject), pose) if isinstance(subject, int) else subject
+        return render_sharp(build, self._conditions, shown, shrink)
 
     def _load(self, path: Path | None, placed: bool) -> tuple[Grey, Grey]:
         """No set has a photograph of its empty board, so a lifted hand leaves a guess at it."""

@@ -1,5 +1,8 @@
 """The reference rig with a hand on it, as light and then as a camera's picture."""
 
+import math
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -17,6 +20,7 @@ HOUSING, PEG = 0.03, 0.25  # the share of light reflected
 BACKDROP = 0.85  # of what the board reflects
 USUAL_GAIN = 0.85
 PENUMBRA_MM = 2.0
+_STRIP = 32  # rows: few enough to stay in the processor's cache
 
 
 def render(
@@ -38,13 +42,20 @@ def render(
         is_board = np.arange(len(mirror))[:, None] > horizon
         mirror[:] = conditions.board * np.where(is_board, 1 - conditions.shadow, BACKDROP)
         raycast.draw(mirror, view, spheres, reflectances, lamp)
-    return np.asarray(cv2.GaussianBlur(frame, (0, 0), conditions.blur_px / shrink), np.float32)
+    return blurred(frame, conditions.blur_px / shrink)
+
+
+def blurred(light: Singles, pixels: float) -> Singles:
+    return np.asarray(cv2.GaussianBlur(light, (0, 0), pixels), np.float32)
 
 
 def expose(light: Singles, gain: float, noise: float, random: np.random.Generator) -> Grey:
-    greys = 255 * cv2.pow(light * np.float32(gain), 1 / GAMMA)
-    greys = greys + noise * random.standard_normal(light.shape, np.float32)
-    return np.asarray(greys.round().clip(0, 255), np.uint8)
+    picture = np.empty(light.shape, np.uint8)
+    for top in range(0, len(light), _STRIP):
+        greys = 255 * cv2.pow(light[top : top + _STRIP] * np.float32(gain), 1 / GAMMA)
+        greys = greys + noise * random.standard_normal(greys.shape, np.float32)
+        picture[top : top + _STRIP] = greys.round().clip(0, 255)
+    return picture
 
 
 def photograph(hand: Hand | None, pose: Pose, conditions: Conditions, seed: int = 0) -> Grey:
@@ -78,10 +89,21 @@ def lighting(shape: tuple[int, ...], view: View, spheres: Floats, conditions: Co
     centres = view.project(lamp + growth * (spheres[:, :3] - lamp))
     per_mm = float(np.ptp(view.project([(0, 0, 0), (1, 0, 0)])[:, 0]))
     shadow = np.zeros(shape, np.float32)
-    for (x, y), radius in zip(centres, per_mm * growth[:, 0] * spheres[:, 3], strict=True):
-        cv2.circle(shadow, (round(x), round(y)), round(radius), conditions.shadow, cv2.FILLED)
-    lit = 1 - cv2.GaussianBlur(shadow, (0, 0), PENUMBRA_MM * per_mm)
-    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    discs = np.column_stack([centres, per_mm * growth[:, 0] * spheres[:, 3]]).round().astype(int)
+    for x, y, radius in set(map(tuple, discs.tolist())):
+        cv2.circle(shadow, (x, y), radius, conditions.shadow, cv2.FILLED)
+    # Only what lies near a shadow is blurred.
+    reaches = discs[:, 2:] + math.ceil(4 * PENUMBRA_MM * per_mm) + 2
+    left, top = (discs[:, :2] - reaches).min(axis=0).clip(0)
+    right, bottom = (discs[:, :2] + reaches + 1).max(axis=0).clip(0)
+    if (near := shadow[top:bottom, left:right]).size:
+        near[:] = cv2.GaussianBlur(near, (0, 0), PENUMBRA_MM * per_mm)
     x, y = view.project((lamp[0], lamp[1], 0))
-    off_axis = ((columns - x) ** 2 + (rows - y) ** 2) / (per_mm * lamp[2]) ** 2
-    return np.asarray(lit * (1 + off_axis) ** -1.5)
+    return np.asarray((1 - shadow) * _falloff(shape, x, y, per_mm * lamp[2]))
+
+
+@lru_cache(4)
+def _falloff(shape: tuple[int, ...], x: float, y: float, height: float) -> Floats:
+    """From a lamp at this height over this place, all in pixels."""
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    return np.asarray((1 + ((columns - x) ** 2 + (rows - y) ** 2) / height**2) ** -1.5)
