@@ -23,6 +23,7 @@ from appliance.simulator.scene import photograph
 from appliance.simulator.units import calibrated
 from appliance.vision.reader import HandReader
 from tests.pi import bench, unit
+from tests.warm import commands
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -109,10 +110,12 @@ def millimetres(matcher):
 
 @pytest.fixture(scope="session")
 def handgate():
-    """Runs the installed command."""
+    """Runs the installed command: from a cold start, if it is given an `env`."""
 
     def run(*arguments, **options):
         command = [Path(sys.executable).with_name("handgate"), *map(str, arguments)]
+        if "env" not in options:
+            return commands.run(command, timeout=300, **options)
         return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
 
     return run

@@ -1,10 +1,15 @@
 """A new terminal's commands. They run in this process, for speed."""
 
 import json
+from functools import cache
 
+from typer import testing
 from typer.testing import CliRunner
 
 from appliance.cli.main import app
+
+# Otherwise each call builds every command afresh, which takes longer than running one.
+testing._get_command = cache(testing._get_command)
 
 
 class Shell:

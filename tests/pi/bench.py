@@ -12,6 +12,7 @@ from threading import Event, Thread
 from appliance.hardware.drivers.switches import STEADY_SCANS
 from appliance.hardware.wiring import KEYS, MatrixKeypad, Pins
 from tests.pi import unit
+from tests.warm import commands
 
 ROOT = Path(__file__).parents[2]
 HOLD_SECONDS = 0.15
@@ -57,9 +58,10 @@ class FakePi:
         return subprocess.Popen(command, env=environment, text=True, **piped | options)
 
     def handgate(self, *arguments, **options):
-        with self.start(*arguments, **options) as process:
-            output, errors = process.communicate(timeout=120)
-        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+        environment = os.environ | self.environment | options.pop("env", {})
+        options = options if "stdin" in options else {"input": ""} | options
+        command = ["-m", "tests.pi.unit", *map(str, arguments)]
+        return commands.run(command, env=environment, timeout=120, **options)
 
     @contextmanager
     def service(self):

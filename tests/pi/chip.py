@@ -4,9 +4,11 @@ import fcntl
 import json
 import os
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 PULLED_UP_AT_POWER_ON = range(9)
+_parsed = lru_cache(1)(json.loads)
 
 
 class Chip:
@@ -31,9 +33,14 @@ class Chip:
                 # One write, and no truncating: the writer may be killed at any moment.
                 os.pwrite(file.fileno(), after.ljust(len(before)).encode(), 0)
 
+    def peek(self):
+        """The state, not to be changed: it is polled far more often than it is written."""
+        with self.path.open("rb", buffering=0) as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            return _parsed(file.read())
+
     def owner(self, pin):
-        with self.state() as state:
-            owner = state["pins"][pin]["owner"]
+        owner = self.peek()["pins"][pin]["owner"]
         return owner if owner and _is_alive(owner) else None
 
     def set(self, pin, **changes):
@@ -44,13 +51,11 @@ class Chip:
                 state["history"].append([pin, not before])
 
     def level(self, pin):
-        with self.state() as state:
-            return _level(state, pin)
+        return _level(self.peek(), pin)
 
     def history(self, pin):
         """Every level that it has gone to, however briefly."""
-        with self.state() as state:
-            return [level for each, level in state["history"] if each == pin]
+        return [level for each, level in self.peek()["history"] if each == pin]
 
     def wiegand(self, *frames, apart=0.002, pins=(18, 9)):
         """All at once, but stamped as if they had come in turn, with silences between."""

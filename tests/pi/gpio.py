@@ -91,9 +91,8 @@ class _Pulses(_Request):
     def wait_edge_events(self, seconds):
         deadline = time.monotonic() + seconds
         while True:
-            with self._chip.state() as state:
-                if state["pulses"] or time.monotonic() >= deadline:
-                    return bool(state["pulses"])
+            if (pulses := self._chip.peek()["pulses"]) or time.monotonic() >= deadline:
+                return bool(pulses)
             time.sleep(0.005)
 
     def read_edge_events(self, most):
