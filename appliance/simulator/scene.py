@@ -88,10 +88,11 @@ def lighting(shape: tuple[int, ...], view: View, spheres: Floats, conditions: Co
     growth = lamp[2] / (lamp[2] - spheres[:, 2:3])
     centres = view.project(lamp + growth * (spheres[:, :3] - lamp))
     per_mm = float(np.ptp(view.project([(0, 0, 0), (1, 0, 0)])[:, 0]))
-    shadow = np.zeros(shape, np.float32)
+    is_shaded = np.zeros(shape, np.uint8)
     discs = np.column_stack([centres, per_mm * growth[:, 0] * spheres[:, 3]]).round().astype(int)
-    for x, y, radius in set(map(tuple, discs.tolist())):
-        cv2.circle(shadow, (x, y), radius, conditions.shadow, cv2.FILLED)
+    for x, y, radius in discs.tolist():
+        cv2.circle(is_shaded, (x, y), radius, 1, cv2.FILLED)
+    shadow = is_shaded * np.float32(conditions.shadow)
     # Only what lies near a shadow is blurred.
     reaches = discs[:, 2:] + math.ceil(4 * PENUMBRA_MM * per_mm) + 2
     left, top = (discs[:, :2] - reaches).min(axis=0).clip(0)
