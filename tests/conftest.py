@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -22,11 +23,44 @@ from appliance.simulator.reference import reference_rig
 from appliance.simulator.scene import photograph
 from appliance.simulator.units import calibrated
 from appliance.vision.reader import HandReader
+from appliance.vision.runtime import prepare_process
 from tests.pi import bench, unit
 from tests.warm import commands
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+# Longest first, so that both workers end together, on short files.
+SLOW_FILES = (
+    "lab/test_accuracy.py",
+    "system/test_service.py",
+    "lab/test_training.py",
+    "daemon/test_daemon.py",
+    "vision/test_kernel_cache.py",
+    "lab/test_locator_training.py",
+    "calibration/test_procedure.py",
+    "cli/test_speed_commands.py",
+    "cli/test_terminal_commands.py",
+    "hardware/test_osdp.py",
+    "calibration/test_two_units.py",
+    "daemon/test_pace.py",
+    "daemon/test_care.py",
+    "door/test_whatever_happens.py",
+)
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # or xdist starts with the files that have most tests
+    # Each worker has one core, on which a library's other threads would only spin.
+    os.environ.update(OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+    prepare_process()
+    gc.set_threshold(50_000)  # at the usual 700, it walks the libraries' objects again and again
+
+
+def pytest_collection_modifyitems(items):
+    places = {Path(__file__).parent / name: place for place, name in enumerate(SLOW_FILES)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
 
 
 def absent(message):

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
 from appliance.files.models import BUNDLED
+from appliance.files.photos import read_photo
 from appliance.geometry import scheme
 from appliance.lab.accuracy import Accuracy
 from appliance.lab.alterations import (
@@ -26,9 +28,13 @@ from appliance.lab.training import Trial
 
 @pytest.fixture(scope="module")
 def evaluation(photos):
-    return Evaluation.of(
-        read_photo_set(photos / "pegboard"), BUNDLED, photos / "outlines", False, unseen
-    )
+    decoded = cache(read_photo)  # each is read a dozen times
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("appliance.files.photos.read_photo", lambda path: decoded(path).copy())
+        yield Evaluation.of(
+            read_photo_set(photos / "pegboard"), BUNDLED, photos / "outlines", False, unseen
+        )
+    decoded.cache_clear()
 
 
 def changed(evaluation, change):
