@@ -126,7 +126,9 @@ def test_a_killed_terminal_leaves_the_relay_on_and_both_ways_back_switch_it_off(
             (unit.home / "wiring.toml").write_text(wiring)
         else:  # even though it cannot start
             (unit.home / "handgate.db").write_bytes(b"corrupt" * 1000)
-            assert "handgate.db: database disk image is malformed" in unit.handgate("run").stderr
+            # What the log holds depends on when the kill landed, and would change SQLite's words.
+            (unit.home / "handgate.db-wal").unlink()
+            assert "handgate.db: file is not a database" in unit.handgate("run").stderr
         assert not any(map(unit.header.level, (RELAY, GREEN, AMBER, RED)))
     assert unit.header.history(RELAY) == [True, False] * 2
 
