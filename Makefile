@@ -5,7 +5,7 @@ PHOTOS = "$(or $(HANDGATE_PHOTOS),$(error Set HANDGATE_PHOTOS to the photographs
 
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: install uninstall setup setup-training demo test test-vm bench neon accuracy models pictures
+.PHONY: install uninstall setup setup-training demo test lint test-browser test-vm bench neon accuracy models pictures screenshots
 
 setup: .venv/installed
 	$(BIN)/handgate compile
@@ -25,12 +25,17 @@ setup-training: .venv/training-installed
 demo: setup
 	$(BIN)/handgate demo
 
-test: setup
+test: lint setup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser
+
+lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-browser: setup
+	CI=true $(BIN)/pytest --numprocesses 2 tests/browser  # as in CI, nothing may be skipped
 
 test-vm: setup
 	tests/vm/run.sh
@@ -65,3 +70,6 @@ models: setup-training
 pictures: setup
 	$(BIN)/python docs/pictures.py
 	$(BIN)/python calibration/sheets.py
+
+screenshots: setup
+	PYTHONPATH=. $(BIN)/python docs/screenshots.py

@@ -24,7 +24,7 @@ release_name() {
 
 build_release() {
     [[ -e $release/whole ]] && "$release/bin/python" -c 'import picamera2' && return
-    [[ $release -ef $prefix/current ]] && systemctl stop handgate.service
+    [[ $release -ef $prefix/current ]] && systemctl stop "${units[@]}"
     rm -rf "$release"
     # picamera2 is apt's, because it must match libcamera.
     /usr/bin/python3 -m venv --system-site-packages "$release"
@@ -62,10 +62,10 @@ configure_boot() {
 }
 
 switch_release() {
-    systemctl stop handgate.service
+    systemctl stop "${units[@]}"
     ln --symbolic --force --no-dereference "$release" $prefix/current
     ln --symbolic --force $prefix/current/bin/handgate $command
-    systemctl enable --quiet handgate.service
+    systemctl enable --quiet "${units[@]}"
     find $prefix/releases -mindepth 1 -maxdepth 1 -not -path "$release" -exec rm -rf {} +
 }
 
@@ -85,6 +85,7 @@ echo "Handgate is installed."
 if [[ ! -e $home/wiring.toml ]]; then
     echo "Then: sudo handgate setup"
 elif ! grep --quiet '^\[exposure\]' $home/rig.toml; then
+    systemctl start handgate-console.service
     echo "Then: sudo handgate calibrate"
 else
     systemctl start handgate.service || fail "it does not start: 'sudo handgate doctor' says why"

@@ -4,9 +4,11 @@ set -euo pipefail
 # shellcheck source=install/places.sh
 source "$(dirname "$0")/places.sh"
 
-if [[ -e ${copies[systemd/handgate.service]} ]]; then
-    systemctl disable --quiet --now handgate.service
-fi
+for unit in "${units[@]}"; do
+    if [[ -e ${copies[systemd/$unit]} ]]; then
+        systemctl disable --quiet --now "$unit"
+    fi
+done
 rm -rf "${copies[@]}" $command $prefix /var/cache/handgate
 if [[ -e $boot/config.txt ]]; then
     sed --in-place "/^$include\$/d" $boot/config.txt

@@ -65,7 +65,7 @@ class Outcome(StrEnum):
     TOKEN = "token changed"
     CONSOLE = "console changed"
     CODE = "console code shown"
-    SIGN_IN_LIMITED = "sign-in limited"
+    GUESSES_LIMITED = "guesses limited"
     SETTINGS = "settings changed"
     REFITTED = "refitted"
     FAULT = "fault"

@@ -21,7 +21,7 @@ class Lookout:
     def __init__(self, rig: Rig, hardware: Hardware, vision: VisionWorker) -> None:
         self.vision, self.watching = vision, Watch.NOTHING
         self._hardware, self._lamp, self._now = hardware, hardware.light, hardware.clock.monotonic
-        self._frames, self._is_lent = 0, False
+        self._frames, self._is_lent, self._was_lent = 0, False, False
         self._glimpse: Glimpse | None = None
         self._decided_at = self._viewed_at = -math.inf
         self._adopt(rig)
@@ -36,6 +36,10 @@ class Lookout:
     @property
     def ailment(self) -> Ailment | None:
         """A camera that has failed is in doubt until a self-check has had a frame from it."""
+        if self._was_lent and not (self.vision.ready or self.vision.fault):
+            return (
+                Ailment.CALIBRATING
+            )  # until the camera is back, nobody should be asked for a hand
         is_down = self.vision.fault and (self._checks_itself or not self.vision.ready)
         return Ailment.NO_CAMERA if is_down else self.care.ailment
 
@@ -51,7 +55,7 @@ class Lookout:
         """The camera and the lamp, to a calibration."""
         self.watch(Watch.NOTHING)
         self.vision.give_up_the_camera()
-        self._is_lent = True
+        self._is_lent = self._was_lent = True
 
     def take_back(self) -> None:
         if self._is_lent:
@@ -80,6 +84,7 @@ class Lookout:
         now, is_free = self._now(), self.watching is Watch.NOTHING and self.vision.ready
         if self._checks_itself and is_free and now >= self.care.due:
             self.watch(Watch.INSPECTION)
+        self._was_lent = self._was_lent and not self.vision.ready
         self.vision.set_viewed(now < self._viewed_at + VIEWER_SECONDS, now)
         if self._glimpse and now > self._glimpse.time + FRESH_SECONDS:
             self._glimpse = None

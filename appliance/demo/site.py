@@ -70,7 +70,7 @@ def populate(home: Home, now: Stamp) -> None:
         for utc, record in sorted(events, key=lambda each: each[0]):
             if utc < now.utc:
                 home.journal.append(record, replace(now, utc=utc))
-        for day in (today - timedelta(back) for back in range(1, 30)):
+        for day in (today - timedelta(back) for back in range(30)):
             if matched := 4 * len(staff) * (day.weekday() < 5):
                 retried, rejected = chance.randint(1, 3), chance.choice((0, 1, 1, 2))
                 for result, times in zip(

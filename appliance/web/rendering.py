@@ -14,7 +14,7 @@ from appliance.web.wording import as_a_sentence
 ALARMS = (
     *(Outcome.FORCED, Outcome.HELD_OPEN, Outcome.TAMPER, Outcome.DURESS, Outcome.LOCKED_OUT),
     *(Outcome.LOCKDOWN, Outcome.LOCKDOWN_SWITCH, Outcome.AUX_INPUT, Outcome.EXIT_STUCK),
-    Outcome.SIGN_IN_LIMITED,
+    Outcome.GUESSES_LIMITED,
 )
 _TONES = {
     "good": {"accepted", "matched", "enrolled", "all clear", "mended", "ok"},

@@ -118,3 +118,5 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     assert subprocess.check_output(where, **options).startswith(str(site))
     output = subprocess.check_output([site / "bin" / "handgate", "demo", "--headless"], **options)
     assert output == "The relay pulsed once, for the enrolled hand only.\n"
+    for needed in ("web/templates/base.html", "web/static/console.js", "demo/terminal.html"):
+        assert (site / "appliance" / needed).exists()

@@ -69,19 +69,52 @@ def doctor(unit):
     return {each["check"]: each["detail"] for each in lines if each["result"] == "failed"}
 
 
+def calibrate(pi):
+    with pi.start("calibrate", "--width", 252) as command:
+        print("18\n180,0 mm\n3", file=command.stdin, flush=True)
+        for step in Step:
+            next(line for line in command.stderr if step.value in line)
+            SimulatedInstaller(pi.stage).arrange(step)
+            print(file=command.stdin, flush=True)
+        assert command.wait() == 0, command.stderr.read()
+    pi.stage.change(target=None)
+
+
+@contextmanager
+def taking_no_hand(unit, cause):
+    with unit.service() as service:
+        service.await_status(cause)
+        until(lambda: control.ask(unit.home).camera_is_ready)
+        unit.type("7#")
+        unit.stage.place(RenderedHand(person=1, placement=9))
+        until(
+            lambda: (
+                events(unit)[-1].get("cause") == "the unit awaits calibration"
+                and events(unit)[-1]["outcome"] == "fault"
+            )
+        )
+        unit.stage.lift()
+        assert (unit.header.history(RELAY), unit.stage.lamp_level()) == ([], 0)
+        yield service
+
+
+def test_an_uncalibrated_unit_takes_no_hand_until_it_is_calibrated_as_it_runs(pi, owner):
+    pi.stage.change(build=LOW)
+    pi.handgate(*SET_UP)
+    with open_home(pi.home) as home:
+        enrol(home, "7", owner)
+    with taking_no_hand(pi, "this unit has not been calibrated") as service:
+        calibrate(pi)
+        until(lambda: control.ask(pi.home).verdicts)
+        service.await_status("ready")
+        open_the_door(pi)
+    assert {"calibration began", "calibrated", "accepted"} <= {x["outcome"] for x in events(pi)}
+
+
 def test_an_afternoon_from_set_up_to_an_open_door_with_no_display(pi):
     pi.stage.change(build=LOW)
     assert "COM and NC" in pi.handgate(*SET_UP).stderr
-    refused = pi.handgate("run")
-    assert (refused.returncode, "handgate calibrate" in refused.stderr) == (78, True)
-    with pi.start("calibrate", "--width", 252) as calibrate:
-        print("18\n180,0 mm\n3", file=calibrate.stdin, flush=True)
-        for step in Step:
-            next(line for line in calibrate.stderr if step.value in line)
-            SimulatedInstaller(pi.stage).arrange(step)
-            print(file=calibrate.stdin, flush=True)
-        assert calibrate.wait() == 0, calibrate.stderr.read()
-    pi.stage.change(target=None)
+    calibrate(pi)
     assert (pi.stage.lamp_level(), doctor(pi)) == (0, {})
     with ready(pi) as service:
         pi.press_enrol()
@@ -221,12 +254,15 @@ def test_the_doctor_wants_a_kernel_that_drops_a_dead_processs_pins(unit, monkeyp
 def test_a_camera_whose_size_was_changed_needs_calibrating(unit):
     wiring = unit.home / "wiring.toml"
     wiring.write_text(wiring.read_text().replace("2304", "1536"))
-    assert "put it back, or run `handgate calibrate`" in unit.handgate("run").stderr
+    with unit.service() as service:
+        service.await_status("put it back, or run `handgate calibrate`")
+        assert "the unit awaits calibration" in control.ask(unit.home).ailments
 
 
 def test_a_lock_needs_a_mirror_unless_the_installer_says_not(unit, low_rig):
     (unit.home / "rig.toml").write_text(toml_text(low_rig.model_copy(update={"mirror": None})))
-    assert "a cut-out of a hand can open the door" in unit.handgate("run").stderr
+    with taking_no_hand(unit, "a cut-out of a hand can open the door"):
+        assert "a cut-out" in doctor(unit)["calibration"]
     wiring = unit.home / "wiring.toml"
     wiring.write_text(wiring.read_text().replace("without_mirror = false", "without_mirror = true"))
     with ready(unit):

@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 from pathlib import Path
+from urllib.request import HTTPCookieProcessor, Request, build_opener
 
 import pytest
 
@@ -163,10 +164,30 @@ class TestFirstBoot:
     def test_a_unit_that_is_not_calibrated_says_so_and_does_not_loop(self, unlocks):
         sh("handgate setup --lock strike --relay-on high --keypad usb --display ssd1306")
         sh("handgate setup --switches exit --reader cards")
-        sh("systemctl start handgate", status=1)
-        time.sleep(4)
-        assert (unit("ActiveState"), unit("NRestarts"), unlocks()) == ("failed", "0", 0)
-        assert "run `handgate calibrate`" in sh("journalctl -u handgate")
+        sh("systemctl start handgate")
+        until(lambda: "run `handgate calibrate`" in unit("StatusText"))
+        assert (unit("ActiveState"), unit("NRestarts"), unlocks()) == ("active", "0", 0)
+        sh("systemctl stop handgate")
+
+    def test_the_console_serves_from_a_sandbox_with_no_devices(self):
+        until(lambda: "The console is at" in sh("journalctl -u handgate-console"), 300)
+        given = {"name": "ada", "password": "four odd words here"}
+        given["code"] = sh("handgate console code").splitlines()[0]
+        browser = build_opener(HTTPCookieProcessor())
+
+        def post(path, body, csrf=""):
+            headers = {"Content-Type": "application/json", "X-CSRF-Token": csrf}
+            address = f"http://127.0.0.1:8440/api/v1/{path}"
+            return browser.open(Request(address, json.dumps(body).encode(), headers)).read()
+
+        csrf = json.loads(post("first-account", given))["csrf"]
+        assert post("exports", {}, csrf).startswith(b"id,name,date")
+        pid = sh("systemctl show handgate-console --value -p MainPID").strip()
+        assert (
+            [*Path("/dev").glob("gpiochip*")]
+            != [*Path(f"/proc/{pid}/root/dev").glob("gpiochip*")]
+            == []
+        )
 
     def test_it_starts_unprivileged_and_from_the_warmed_cache(self, unlocks):
         virtual = Path("/usr/share/libcamera/pipeline/virtual/virtual.yaml")

@@ -152,7 +152,10 @@ def check_authority_over(desk: Desk, person: Person) -> None:
 def _save(desk: Desk, old: Person, given: Changes, verb: str) -> Saved:
     home, act = desk.home, desk.act(given.reason)
     values = given.model_dump(mode="json", exclude_unset=True)
-    texts = {name: "none" if value in (None, "") else str(value) for name, value in values.items()}
+    texts = {
+        name: "none" if value is None else str(value).strip() or "none"
+        for name, value in values.items()
+    }
     is_unnamed = "name" in values and not (given.name or "").strip()
     new = amended(home, old, texts)
     new = replace(new, name="") if is_unnamed else new

@@ -105,7 +105,7 @@ def guessing(desk: Desk, request: Request, name: str) -> Iterator[None]:
     except TooManyError as error:
         if error.is_news:  # with no name: what was typed as one may have been a password
             act = Act("the console", desk.console.now())
-            desk.home.journal.note(act, Outcome.SIGN_IN_LIMITED, address=_address(request))
+            desk.home.journal.note(act, Outcome.GUESSES_LIMITED, address=_address(request))
         raise
 
 
