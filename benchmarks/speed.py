@@ -7,6 +7,7 @@ from pathlib import Path
 import aam_fit
 import administration
 import commands
+import console
 import door
 import identify
 import photos
@@ -21,7 +22,7 @@ def main(folder: Path) -> None:
     os.sched_setaffinity(0, {min(cores)})
     met = [*aam_fit.main(folder), *photos.main(folder), *identify.main()]
     os.sched_setaffinity(0, cores)  # the daemon has two processes, and a Pi has four cores
-    met += [*door.main(), *commands.main(folder), *timesheet.main()]
+    met += [*door.main(), *commands.main(folder), *timesheet.main(), *console.main()]
     administration.main()
     if not all(met):
         sys.exit(f"{met.count(False)} of {len(met)} targets were missed.")

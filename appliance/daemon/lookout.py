@@ -23,7 +23,7 @@ class Lookout:
         self._hardware, self._lamp, self._now = hardware, hardware.light, hardware.clock.monotonic
         self._frames, self._is_lent, self._was_lent = 0, False, False
         self._glimpse: Glimpse | None = None
-        self._decided_at = self._viewed_at = -math.inf
+        self.decided_at = self._viewed_at = -math.inf
         self._adopt(rig)
 
     @property
@@ -95,12 +95,12 @@ class Lookout:
                     self.watch(Watch.NOTHING)
                 return fault
             case Sight() as sight:
-                self._decided_at = sight.time if sight.is_decisive else self._decided_at
+                self.decided_at = sight.time if sight.is_decisive else self.decided_at
                 return self._event_of(sight)
             case Glimpse(time) as glimpse:
-                if not self._decided_at < time < self._decided_at + AXES_SECONDS:
+                if not self.decided_at < time < self.decided_at + AXES_SECONDS:
                     self._glimpse = glimpse
-                return glimpse if time == self._decided_at else None
+                return glimpse if time == self.decided_at else None
         return None
 
     def _adopt(self, rig: Rig) -> None:

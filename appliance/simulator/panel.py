@@ -18,7 +18,7 @@ class SimulatedPanel:
     narrate: Callable[[str], None] = lambda _: None
     levels: dict[Output, bool] = field(default_factory=lambda: dict.fromkeys(Output, False))
     pulses: dict[Output, int] = field(default_factory=lambda: dict.fromkeys(Output, 0))
-    changed_at: dict[Output, float] = field(default_factory=dict)  # monotonic
+    on_at: dict[Output, float] = field(default_factory=dict)  # monotonic, when each last was
     screen: tuple[str, str] = ("", "")
     sent: list[str] = field(default_factory=list)  # to the access panel
     fault: str | None = None  # of the link to it
@@ -47,7 +47,8 @@ class SimulatedPanel:
     def write(self, output: Output, on: bool) -> None:
         if on == self.levels[output]:
             return
-        self.levels[output], self.changed_at[output] = on, time.monotonic()
+        self.levels[output] = on
+        self.on_at |= {output: time.monotonic()} if on else {}
         self.pulses[output] += on
         if output is Output.RELAY:
             self.narrate(

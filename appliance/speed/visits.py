@@ -38,7 +38,7 @@ def _time_visits(trial: Trial, launched: Launch) -> DoorTimes:
         everyone = time.monotonic() - began
         is_searched = home.galleries.whole().count <= home.settings.visit.most_searched
         with_id, alone = (
-            [_frames_to_relay(bench, typed, frame_seconds) for _ in range(count)]
+            [frames_to_relay(bench, typed, frame_seconds) for _ in range(count)]
             for typed, count in ((OWNERS_ID, visits), ("", visits * is_searched))
         )
         bench.run_until(lambda: bench.prompt is Prompt.READY)
@@ -53,7 +53,7 @@ def _time_visits(trial: Trial, launched: Launch) -> DoorTimes:
         return DoorTimes(ready, everyone, with_id, alone, lag, peak, idle)
 
 
-def _frames_to_relay(bench: Bench, typed_id: str, frame_seconds: float) -> float:
+def frames_to_relay(bench: Bench, typed_id: str, frame_seconds: float) -> float:
     bench.panel.press(typed_id + ENTER)
     _run_for(bench, EMPTY_FRAMES * frame_seconds)
     time.sleep(random.random() * frame_seconds)  # a hand does not keep time with the camera
@@ -62,7 +62,7 @@ def _frames_to_relay(bench: Bench, typed_id: str, frame_seconds: float) -> float
     bench.run_until(lambda: bench.prompt is not Prompt.PLACE)
     if not bench.panel.levels[Output.RELAY]:
         raise HandgateError(f"the enrolled hand was not let in: {bench.prompt.value}")
-    frames = (bench.panel.changed_at[Output.RELAY] - at_rest) / frame_seconds
+    frames = (bench.panel.on_at[Output.RELAY] - at_rest) / frame_seconds
     bench.stage.lift()
     bench.run_until(lambda: not bench.panel.levels[Output.RELAY])
     return frames

@@ -7,8 +7,9 @@ from tests.browser.visitor import DESK, PHONE, Visitor, demo
 from tests.web.site import MARKUP, PASSWORD
 
 PAGES = (
-    "/ /live /people /people/8 /people/4/enrol /add-person /schedules /events /timesheets?period=last"
-    " /timesheets/2?period=last /health /calibration /backup /accounts /reference /me /nowhere"
+    "/ /live /people /people/8 /people/4/enrol /add-person /schedules /events"
+    " /timesheets?period=last /timesheets/2?period=last"
+    " /health /calibration /backup /accounts /reference /me /nowhere"
 )
 
 

@@ -15,6 +15,11 @@ DESK = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 QUIET = ("background-networking", "component-update", "sync", "quic")
 MOST_TABS = 120
+BADLY_LAID_OUT = """width => [...document.querySelectorAll('main *:not(pre, svg *)')]
+    .filter(each => each.checkVisibility())
+    .filter(each => each.getBoundingClientRect().right > width
+        || each.matches('input, select') && !each.labels.length)
+    .map(each => each.outerHTML.slice(0, 80))"""
 
 expect.set_options(timeout=30_000)
 
@@ -37,12 +42,14 @@ def demo(*options):
     piped = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, env=headless, text=True, **piped) as process:
         try:
-            assert (link := process.stdout.readline().strip()), process.stderr.read()
+            link = process.stdout.readline().strip()
+            assert link, process.stderr.read()
             home = Path(next(x for x in process.stderr if "Its folder is" in x).split()[-1])
             yield SimpleNamespace(link=link, address=link.partition("/simulator")[0], home=home)
         finally:
             process.send_signal(signal.SIGTERM)
-        assert ("Traceback" in process.stderr.read(), home.exists()) == (False, False)
+        log = process.stderr.read()
+        assert ("Traceback" in log, home.exists()) == (False, False), log
 
 
 class Visitor:
@@ -116,12 +123,7 @@ class Visitor:
 
     def check_the_layout(self):
         width = self.page.viewport_size["width"]
-        spills = "[...document.querySelectorAll('main *:not(pre, svg *)')].filter(x => x.checkVisibility()"
-        spills += (
-            f" && x.getBoundingClientRect().right > {width}).map(x => x.outerHTML.slice(0, 80))"
-        )
-        unnamed = "[...document.querySelectorAll('input, select')].filter(x => x.checkVisibility() && !x.labels.length).length"
-        assert (self.page.evaluate(spills), self.page.evaluate(unnamed)) == ([], 0), self.page.url
+        assert self.page.evaluate(BADLY_LAID_OUT, width) == [], self.page.url
         assert self.complaints == []
 
     def _field(self, label):

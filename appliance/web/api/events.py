@@ -48,7 +48,7 @@ class Event(BaseModel):
     id: str | None
     name: str | None
     by: str | None
-    details: dict[str, Detail]
+    details: dict[str, bool | int | Detail]
 
 
 class Events(BaseModel):
