@@ -134,13 +134,10 @@ def time_the_door(home: Path, film: Path) -> list[bool]:
         assert exported, "no export was under way"
         users.kill()
     quiet, busy = (np.median(times[each], axis=0) for each in (False, True))
-    print(
-        f"{VIEWERS} viewers had {pictures.value:,} pictures; the export had got to {exported / 1e6:.0f} MB"
-    )
+    print(f"Pictures that the viewers had: {pictures.value:,}; exported: {exported / 1e6:.0f} MB")
     for title, alone, beside in zip(("Hand at rest", "Last frame"), quiet, busy, strict=True):
-        print(
-            f"{title} to relay: {1e3 * alone:.1f} ms, and {1e3 * beside:.1f} ms beside them: {beside / alone:.2f}"
-        )
+        times_as_long = f"{beside / alone:.2f} times as long beside them"
+        print(f"{title} to relay: {1e3 * alone:.1f} ms; {1e3 * beside:.1f} ms, {times_as_long}")
     return (busy / quiet <= MOST_SLOWING).tolist()
 
 

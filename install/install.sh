@@ -22,9 +22,13 @@ release_name() {
     } | sha256sum | cut -c1-12
 }
 
+stop_units() {
+    systemctl stop 'handgate*.service'  # whichever of them there are
+}
+
 build_release() {
     [[ -e $release/whole ]] && "$release/bin/python" -c 'import picamera2' && return
-    [[ $release -ef $prefix/current ]] && systemctl stop "${units[@]}"
+    [[ $release -ef $prefix/current ]] && stop_units
     rm -rf "$release"
     # picamera2 is apt's, because it must match libcamera.
     /usr/bin/python3 -m venv --system-site-packages "$release"
@@ -58,18 +62,25 @@ configure_boot() {
         printf '\n[all]\n%s\n' "$include" >>$boot/config.txt
         must_reboot=yes
     fi
+    # Without the memory controller, nothing keeps the console's pictures out of swap.
+    if [[ -e $boot/cmdline.txt ]] && ! grep --quiet 'cgroup_enable=memory' $boot/cmdline.txt; then
+        sed --in-place '1s/[[:space:]]*$/ cgroup_enable=memory/' $boot/cmdline.txt
+        must_reboot=yes
+    fi
     sync --file-system $boot
 }
 
 switch_release() {
-    systemctl stop "${units[@]}"
+    stop_units
     ln --symbolic --force --no-dereference "$release" $prefix/current
     ln --symbolic --force $prefix/current/bin/handgate $command
-    systemctl enable --quiet "${units[@]}"
+    systemctl enable --quiet handgate.service
+    [[ $had_console ]] || systemctl enable --quiet handgate-console.service  # it may have been disabled
     find $prefix/releases -mindepth 1 -maxdepth 1 -not -path "$release" -exec rm -rf {} +
 }
 
 must_reboot=
+had_console=$(find /etc/systemd/system -name handgate-console.service -type f)
 release=$prefix/releases/$(release_name)
 install_packages
 build_release
@@ -85,7 +96,7 @@ echo "Handgate is installed."
 if [[ ! -e $home/wiring.toml ]]; then
     echo "Then: sudo handgate setup"
 elif ! grep --quiet '^\[exposure\]' $home/rig.toml; then
-    systemctl start handgate-console.service
+    ! systemctl is-enabled --quiet handgate-console.service || systemctl start handgate-console.service
     echo "Then: sudo handgate calibrate"
 else
     systemctl start handgate.service || fail "it does not start: 'sudo handgate doctor' says why"

@@ -5,7 +5,6 @@ prefix=/opt/handgate
 home=/var/lib/handgate
 command=/usr/local/bin/handgate
 boot=/boot/firmware
-units=(handgate.service handgate-console.service)
 include='include handgate.txt'
 declare -A copies=(
     [systemd/handgate.service]=/etc/systemd/system/handgate.service

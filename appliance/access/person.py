@@ -87,6 +87,11 @@ def check_name(text: str) -> None:
         raise HandgateError(f"the name {text!r} holds a control character")
 
 
+def check_reason(text: str) -> None:
+    if len(text) > MAX_NAME_LENGTH or any(map(_is_no_text, text)):
+        raise HandgateError(f"a reason is one line of at most {MAX_NAME_LENGTH} characters")
+
+
 def _is_no_text(character: str) -> bool:
     """XML, and so a workbook, cannot hold the last two."""
     return unicodedata.category(character) in ("Cc", "Cs") or character in "\ufffe\uffff"

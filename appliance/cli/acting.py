@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from appliance.access.person import Person, check_name
+from appliance.access.person import Person, check_reason
 from appliance.access.records import Act
 from appliance.cli.common import say
 from appliance.errors import HandgateError
@@ -35,10 +35,7 @@ def acting(folder: Path, reason: str) -> Iterator[tuple[Home, Act]]:
 
 
 def act_now(journal: Journal | None = None, reason: str = "") -> Act:
-    try:
-        check_name(reason)
-    except HandgateError as error:
-        raise HandgateError("a reason is one line of at most 200 characters") from error
+    check_reason(reason)
     return Act(
         shell_user(), SystemClock(journal.last_trusted_time() if journal else None).stamp(), reason
     )

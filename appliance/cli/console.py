@@ -18,9 +18,7 @@ from appliance.store.home import CONSOLE, open_home
 from appliance.web import certificates, passwords
 from appliance.web.settings import TLS, ConsoleSettings, read_settings
 
-RESTART = (
-    "It takes effect when the console starts again: `sudo systemctl restart handgate-console`."
-)
+RESTART = "Restart it for that; on an installed unit, `sudo systemctl restart handgate-console`."
 
 
 def run(folder: Path, port: int | None) -> None:

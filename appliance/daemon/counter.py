@@ -16,6 +16,14 @@ from appliance.store.home import Home, write_rig
 from appliance.terminal.messages import Errand
 from appliance.terminal.prompts import Prompt
 
+# Under the rest are someone's hours, what they have typed, or the menu's secrets.
+_PUBLIC = {
+    *(Prompt.READY, Prompt.SUSPENDED, Prompt.NEEDS_CARE, Prompt.CONSENT, Prompt.NEW_PIN),
+    *(Prompt.PLACE, Prompt.LIFT, Prompt.PLACE_AGAIN, Prompt.GAVE_UP, Prompt.MEASURED),
+    *(Prompt.ACCEPTED, Prompt.SENT, Prompt.REJECTED, Prompt.REFUSED, Prompt.LOCKED_OUT),
+    Prompt.NOT_ENROLLED,
+}
+
 
 class Counter:
     def __init__(self, home: Home, hardware: Hardware, keeper: Keeper, lookout: Lookout) -> None:
@@ -81,7 +89,7 @@ class Counter:
             number = attempts.last[0].number
         return View(
             shown.prompt.value,
-            "" if shown.prompt is Prompt.CONSOLE_CODE else shown.detail,
+            shown.detail if shown.prompt in _PUBLIC else "",
             attempts.picture(number) if number else glimpse,
             number,
             [*attempts.last],
@@ -109,13 +117,18 @@ class Counter:
                 raise HandgateError("a calibration is under way")
             self._keeper.check_free()
             self._home.journal.note(act, Outcome.CALIBRATION_BEGAN)  # it shuts hands out
-            lookout.lend()
-            self.calibrator = Calibrator(self._hardware, lookout.rig, request.sheet)
+            try:
+                self.calibrator = Calibrator(self._hardware, lookout.rig, request.sheet)
+            except OSError as error:
+                raise HandgateError(f"calibration could not start: {error.strerror}") from error
+            lookout.lend()  # long before the new process can ask for the camera
         elif request.asks == "drop-rig":
             self.close()
         elif calibrator and request.asks == "proceed":
             calibrator.proceed(request.number or 0)
         elif calibrator and calibrator.rig and request.asks == "keep-rig":
+            if not lookout.rig_fault and (fault := self._hardware.rig_fault(calibrator.rig)):
+                raise HandgateError(f"the old calibration stays, because {fault}")
             self._keeper.check_free()
             write_rig(self._home.folder, calibrator.rig, self._home.journal, act)
             self._home.matchers.use(calibrator.rig)

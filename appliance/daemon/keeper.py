@@ -159,6 +159,8 @@ class Keeper:
             return self.entrance.door.raise_alarm(Alarm.BELL, self._now())
         if isinstance(event, PanelGranted) and self._shown and self._shown.prompt is Prompt.SENT:
             return self._show(Show(Prompt.ACCEPTED, self._shown.detail))
+        if (errand := self._errand_under_way) and errands.gives_way(errand, event):
+            self.cancel_errand()
         if isinstance(event, Measured | Unmeasured):
             self.attempts.begin(event)
         try:

@@ -61,6 +61,7 @@ class Lookout:
         if self._is_lent:
             self._is_lent = False
             self._lamp.set_level(0)
+            self.care.visited(self._now())  # the target may still be on the board
             self.vision.take_the_camera(self.rig, self._now())
 
     def use(self, rig: Rig) -> None:

@@ -29,6 +29,8 @@ def readings_of(text: str, zone: ZoneInfo, order: Order | None = None, day: str 
         text = f"{text[:2]}:{text[2:]}"
     parts = _MOMENT.fullmatch(text) if len(text) <= MAX_LENGTH else None
     refuse_a_day_number(text)
+    if day and not parts:
+        raise HandgateError(f"{text[:40]!r} is not a time: write it as 17:00")
     if not (parts and (day := parts["day"] or day)):
         raise HandgateError(f"{text[:40]!r} is not a date and time: write it as 2030-12-25 08:00")
     if (date := read_date(day, order)).year not in YEARS:

@@ -24,7 +24,9 @@ def read_text(path: Path, max_bytes: int) -> str:
     try:
         return read_bytes(path, max_bytes).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise HandgateError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+        raise HandgateError(
+            f"{path} is not UTF-8 text: save it as UTF-8 (in Excel, CSV UTF-8)"
+        ) from error
 
 
 def write_bytes(path: Path, content: bytes) -> None:

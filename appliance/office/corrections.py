@@ -1,7 +1,8 @@
 """Corrections to time cards, from what a supervisor typed. Each says what it did."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -36,6 +37,23 @@ class Clerk:
             only_reading(readings_of(time, zone, None, day), zone), read_direction(direction), job
         )
         return f"Added {self._added(whose(punch.at), punch)}."
+
+    @contextmanager
+    def resolving(self, number: int) -> Iterator[None]:
+        """The block must mend that punch's exception: the wrong day would only make another."""
+        if not (before := self._corrections.troubles_of(number)):
+            raise HandgateError("that exception has been resolved already")
+        yield
+        if self._corrections.troubles_of(number) == before:
+            raise HandgateError(
+                f"that would not resolve the exception of {self.described(number)}."
+                " Check the day, and use the 24-hour clock"
+            )
+
+    def described(self, number: int) -> str:
+        if isinstance(entry := self._corrections.find(number)[1], Leave):
+            return f"the {entry.kind} leave on {entry.day:%A %Y-%m-%d}"
+        return f"the {entry.direction} on {self._workdays.local(entry.at):%A %Y-%m-%d at %H:%M}"
 
     def change(self, number: int, time: str | None, direction: str | None, job: str | None) -> str:
         if (time, direction, job) == (None, None, None):

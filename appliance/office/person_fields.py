@@ -67,11 +67,13 @@ def amended(
 
 def give_payroll_id(home: Home, uuid: str, text: str, act: Act) -> None:
     """Whether or not they have been removed."""
+    if not text.strip():
+        raise HandgateError("give a payroll ID, or `none`")
     with home.database.transaction():
         if person := home.people.with_uuid(uuid):
             home.people.save(amended(home, person, {"payroll_id": text}), act)
         else:
-            home.people.give_payroll_id(uuid, text, act)
+            home.people.give_payroll_id(uuid, None if text.lower() == "none" else text, act)
 
 
 def described(person: Person, is_enrolled: bool) -> dict[str, str | int | bool | None]:

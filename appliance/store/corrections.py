@@ -15,6 +15,7 @@ from appliance.attendance.ledger import (
     punch_details,
 )
 from appliance.attendance.pairing import Pairing
+from appliance.attendance.problems import Trouble
 from appliance.attendance.punches import DAY, HOUR, Leave, Punch, in_hours, read_job
 from appliance.attendance.scope import MARGIN
 from appliance.errors import HandgateError
@@ -109,6 +110,13 @@ class Corrections:
         if entry := next((each for each in entries if each.number == number), None):
             return person, entry, ledger
         raise HandgateError(f"{number} has been voided, or given a true time under a new number")
+
+    def troubles_of(self, number: int) -> set[Trouble]:
+        """Those that come of how a punch pairs with the others."""
+        ledger = self.find(number)[2]
+        pairing = Pairing(ledger.sound, self._workdays.rules, ledger.allowed)
+        problems = pairing.problems_by(self._act.stamp.at)
+        return {each.trouble for each in problems if each.punch and each.punch.number == number}
 
     def _start_of_doubtful_stretch(self, person: str, end: Punch, ledger: Ledger) -> int:
         for each in Pairing(ledger.sound, self._workdays.rules, ledger.allowed).problems:

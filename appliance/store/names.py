@@ -5,7 +5,8 @@ import unicodedata
 
 from appliance.store.database import Database
 
-MOST_READ = 5000  # words, for one search
+LETTERS = 4  # of each word: SQLite can leave old copies of what is in an index
+MOST_READ = 20_000  # words, for one search
 _UNMARKED = str.maketrans("øłđħı", "oldhi")
 
 
@@ -14,24 +15,25 @@ class Names:
         self._database = database
 
     def rename(self, person: str, old: str, new: str) -> None:
-        before, after = _words(old), _words(new)
-        for word in before - after:
-            self._database.change(
-                "DELETE FROM name_words WHERE (word, person) = (?, ?)", word, person
-            )
-        for word in after - before:
-            self._database.change("INSERT OR IGNORE INTO name_words VALUES (?, ?)", word, person)
+        before, after = ({word[:LETTERS] for word in _words(name)} for name in (old, new))
+        for statement, words in (
+            ("DELETE FROM name_words WHERE (word, person) = (?, ?)", before - after),
+            ("INSERT OR IGNORE INTO name_words VALUES (?, ?)", after - before),
+        ):
+            for word in words:
+                self._database.change(statement, word, person)
 
     def search(self, text: str, most: int) -> list[str]:
         """Their UUIDs."""
         if not (starts := _words(text)):
             return []
         source = "FROM name_words WHERE word >= ?1 AND word < ?1 || char(1114111) LIMIT ?2"
-        count = f"SELECT count(*) FROM (SELECT 1 {source})"
-        rarest = min(starts, key=lambda each: self._database.value(count, each, MOST_READ))
+        count, keys = f"SELECT count(*) FROM (SELECT 1 {source})", {x[:LETTERS] for x in starts}
+        if len(keys) > 1:
+            keys = {min(keys, key=lambda each: self._database.value(count, each, MOST_READ))}
         query = f"SELECT person, (SELECT name FROM people WHERE uuid = person) {source}"
         found: dict[str, None] = {}
-        for person, name in self._database.rows(query, rarest, MOST_READ):
+        for person, name in self._database.rows(query, keys.pop(), MOST_READ):
             words = _words(name)
             if all(any(word.startswith(each) for word in words) for each in starts):
                 found[person] = None

@@ -86,6 +86,9 @@ class People:
         """Even if they have been removed, unless they have been forgotten too."""
         return self._database.value("SELECT id FROM people WHERE uuid = ?", uuid) or None
 
+    def was_ever_known(self, uuid: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM people WHERE uuid = ?", uuid))
+
     def name_of(self, uuid: str) -> str:
         return str(self._database.value("SELECT name FROM people WHERE uuid = ?", uuid))
 
@@ -180,9 +183,10 @@ class People:
             self._journal.note(act, Outcome.REMOVED, uuid, forgotten=forget)
             self.destroy_template(uuid, act._replace(reason="removed"))
 
-    def give_payroll_id(self, uuid: str, payroll_id: str, act: Act) -> None:
+    def give_payroll_id(self, uuid: str, payroll_id: str | None, act: Act) -> None:
         """To someone who has been removed, and is still owed their last hours."""
-        check_payroll_id(payroll_id)
+        if payroll_id:
+            check_payroll_id(payroll_id)
         with self._database.transaction():
             query = "UPDATE people SET payroll_id = ? WHERE uuid = ?"
             self._database.change(query, payroll_id, uuid)

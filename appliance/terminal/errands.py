@@ -39,9 +39,13 @@ def _enrol(context: Context, errand: Errand, was: Person) -> Flow[Show]:
     if errand.code:  # or whoever came to the door next could be enrolled under this ID
         yield Watch.BOARD
         if (typed := (yield from read_digits(context, Prompt.ENROLMENT_CODE))) != errand.code:
-            return (yield from not_enrolled(person, by, "Wrong code" if typed else GIVEN_UP))
+            return (
+                yield from not_enrolled(
+                    person, by, "Wrong code: start again" if typed else GIVEN_UP
+                )
+            )
     if not (yield from ask_consent(context)):
-        return (yield from not_enrolled(person, by, "No consent"))
+        return (yield from not_enrolled(person, by, "Consent was not given"))
     if isinstance(taken := (yield from capture(context, person, by)), Show):
         return taken
     if taken.resembles and context.settings.household:  # a search would then admit neither

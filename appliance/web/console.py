@@ -1,10 +1,8 @@
 """What all of the console's requests share."""
 
-import math
-import time
 from collections.abc import Callable
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Timer
 
 from appliance.access.stamp import Stamp
 from appliance.daemon.control import Request, Status, ask
@@ -29,18 +27,21 @@ class Console:
         self.sessions, self.guesses = Sessions(clock.monotonic), Guesses(clock.monotonic)
         self.jobs = Jobs(folder)
         self._view: View | None = None
-        self._viewed_at, self._viewing = -math.inf, Lock()
+        self._viewing = Lock()
 
     def ask(self, request: Request | None = None) -> Status:
         status = ask(self.folder, request)
         if request:
-            self._viewed_at = -math.inf
+            self._drop_the_view()
         return status
 
     def view(self) -> View:
         with self._viewing:
-            if time.monotonic() > self._viewed_at + VIEW_SECONDS:
-                self._view = ask(self.folder, Request(asks="view")).view
-                self._viewed_at = time.monotonic()
-            assert self._view
-            return self._view
+            if not (view := self._view):
+                self._view = view = ask(self.folder, Request(asks="view")).view
+                Timer(VIEW_SECONDS, self._drop_the_view).start()  # with its picture
+        assert view
+        return view
+
+    def _drop_the_view(self) -> None:
+        self._view = None

@@ -8,10 +8,10 @@ from typing import Annotated, NamedTuple
 from fastapi import Depends, HTTPException, Request, Security
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer, SecurityScopes
 
-from appliance.access.person import Person, check_name
+from appliance.access.person import Person, check_reason
 from appliance.access.records import Act
 from appliance.access.roles import Role, Scope
-from appliance.errors import HandgateError, NotFoundError
+from appliance.errors import NotFoundError
 from appliance.store.home import Home, open_home
 from appliance.web.console import Console
 
@@ -48,10 +48,7 @@ class Desk:
             raise HTTPException(403, lack)
 
     def act(self, reason: str | None = None) -> Act:
-        try:
-            check_name(reason or "")
-        except HandgateError as error:
-            raise HandgateError("a reason is one line of at most 200 characters") from error
+        check_reason(reason or "")
         return Act(self.caller.title, self.console.now(), reason)
 
     def person(self, who: str) -> Person:

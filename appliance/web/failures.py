@@ -1,6 +1,8 @@
 """Every error as one sentence: in JSON from the API, and on a page elsewhere."""
 
+import re
 from collections.abc import Mapping
+from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
@@ -33,7 +35,7 @@ def _answer(request: Request, error: Exception) -> Response:
         return RedirectResponse(
             "/sign-in" + (f"?{urlencode({'then': wanted})}" if wanted != "/" else ""), 303
         )
-    return render(request, "failure", status, message=as_a_sentence(message))
+    return render(request, "failure", status, message=as_a_sentence(message), is_down=status == 503)
 
 
 def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
@@ -41,11 +43,18 @@ def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         case HTTPException():
             return error.status_code, error.detail, error.headers
         case RequestValidationError():  # never with the input, which may be a password
-            faults = (
-                f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg'].lower()}"
-                for each in error.errors()[:10]
-            )
+            faults = map(_fault, error.errors()[:10])
             return 422, "; ".join(faults).encode(errors="replace").decode(), None
         case TooManyError():
             return 429, str(error), {"Retry-After": str(error.seconds)}
     return _STATUSES.get(type(error), 500 if isinstance(error, OSError) else 400), str(error), None
+
+
+def _fault(fault: Mapping[str, Any]) -> str:
+    field, kind = ".".join(map(str, fault["loc"][1:])), fault["type"]
+    if kind == "json_invalid" or not field:
+        return "the body must be a JSON object, sent as application/json"
+    if kind.startswith("date_"):
+        return f"“{field}” must be a date, such as 2030-12-25"
+    plainer = {"missing": "is missing", "extra_forbidden": "is no field of this request"}
+    return f"“{field}” {plainer.get(kind) or re.sub('^(Input|String) ', '', fault['msg'])}"

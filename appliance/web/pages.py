@@ -12,6 +12,7 @@ from appliance.access.roles import MEANINGS, NEVER_FOR_TOKENS, Role
 from appliance.access.schedules import DAYS
 from appliance.attendance.workdays import ONE_DAY
 from appliance.calibration import sheet
+from appliance.errors import NotFoundError
 from appliance.store.home import BACKUP_KEY
 from appliance.terminal.enrolment import PLACEMENTS
 from appliance.web.api import (
@@ -113,6 +114,7 @@ def one_person(request: Request, who: Who, desk: Reading) -> Response:
 
 @router.get("/people/{who}/enrol")
 def enrol(request: Request, who: Who, desk: Enrolling, began: bool = False) -> Response:
+    people.check_authority_over(desk, desk.person(who))
     person, view = people.show_person(who, desk), live.live_view(desk)
     errand = view.errand
     is_theirs = errand and errand.person == person.uuid and (began or errand.is_running)
@@ -150,8 +152,13 @@ def journal(
     before: Annotated[int | None, Query(ge=0, le=MOST_NUMBER)] = None,
 ) -> Response:
     asked = events.Asked(person=person, outcome=[*_OUTCOMES.get(kind, ())], day=day, before=before)
-    found = events.list_events(asked, desk)
-    return render(request, "events", found=found, asked=asked, kind=kind, kinds=[*_OUTCOMES])
+    try:
+        found, empty = events.list_events(asked, desk), "there is no such event"
+    except NotFoundError as error:
+        found, empty = events.Events(events=[], next=None), str(error)
+    return render(
+        request, "events", found=found, empty=empty, asked=asked, kind=kind, kinds=[*_OUTCOMES]
+    )
 
 
 @router.get("/timesheets")

@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from appliance.access.records import Outcome
+from appliance.web.phrases import phrases
 from appliance.web.wording import as_a_sentence
 
 ALARMS = (
@@ -46,6 +47,7 @@ _pages = Environment(
 )
 _pages.filters |= {
     "tone": _tone,
+    "phrases": phrases,
     "day": _day,
     "moment": _moment,
     "sentence": as_a_sentence,

@@ -7,7 +7,8 @@ _INSTEAD = {
     r"`handgate exceptions [^`]*` lists them": "That period's timesheet lists them",
     r": see `handgate schedules`": "",
     r": did you mean --period last\?": ".",
-    r"`people set-payroll-id` or `people import`": "their time card, or by importing people",
+    r"with `people set-payroll-id` .*": "on their time card, or import them with the people",
+    r"\b\d+ has been voided, or given .*": "that has been changed meanwhile: load the page again",
     r"give --time, --direction or --job": "change the time, the direction or the job",
     r"give --time too": "give its date and time too",
     r"--to (\S+) is before --from": r"\1 is before",
@@ -21,6 +22,7 @@ _INSTEAD = {
     r"--skip-bad-rows": "“skip bad rows”",
     r"no terminal is running in .*": "the terminal is not running",
     r"the terminal in .* does not answer": "the terminal does not answer",
+    r"`([^`\n]+)`": r"“\1”",
 }
 
 

@@ -55,6 +55,17 @@ def test_saving_a_form_undoes_nobody_elses_change_and_a_refusal_loses_nothing(
     expect(visitor.main.get_by_label("Valid until")).to_have_value("2099-01-01")
 
 
+def test_what_was_typed_outlives_a_session(browser, terminal, look):
+    visitor = at(browser, terminal, "/add-person")
+    visitor.fill("ID", "71")
+    visitor.page.context.clear_cookies()
+    visitor.press("Add")
+    visitor.sees("You have been signed out")
+    visitor.page.request.get(terminal.link)
+    visitor.press("Add")
+    visitor.sees("Added ID 71")
+
+
 def test_an_upload_a_token_an_account_and_a_backup(browser, terminal, look, tmp_path):
     visitor = at(browser, terminal, "/people")
     (tmp_path / "new staff.csv").write_text("id,name\n70,Someone New\n")

@@ -1,5 +1,7 @@
 """What the terminal does for the console."""
 
+from contextlib import closing
+
 import pytest
 
 from appliance.access.person import Level, Side
@@ -32,9 +34,12 @@ def test_enrolling_again_replaces_the_hand(new):
 @pytest.mark.parametrize(
     ("spoil", "answer"),
     [
-        (lambda x: x.keys("1#"), "Not enrolled: Wrong code"),  # as whoever comes next would
+        (
+            lambda x: x.keys("1#"),
+            "Not enrolled: Wrong code: start again",
+        ),  # as whoever comes next would
         (lambda x: x.skip(90), "Not enrolled: Timed out or cancelled"),
-        (lambda x: x.keys("1357#2"), "Not enrolled: No consent"),
+        (lambda x: x.keys("1357#2"), "Not enrolled: Consent was not given"),
         (lambda x: x.keys("1357#1").place_and_lift(STRANGER).keeper.cancel_errand(), "Cancelled"),
         (
             lambda x: x.keys("1357#1").change("42", level=Level.ADMINISTRATOR),
@@ -64,6 +69,18 @@ def test_enrolling_an_administrator_closes_the_inside_buttons_offer(new, level, 
     begin(new.add("1", level=level), "1").keys("1357#1" + "2468#2468#" * bool(level))
     assert new.place_and_lift(*[OWNER] * 5).prompt is Prompt.ENROLLED
     assert new.home.invitation.stands(new.clock.stamp()) is is_still_open
+
+
+@pytest.mark.parametrize(("whom", "keys"), [(None, "49#"), (None, "B49#"), ("42", "B49#")])
+def test_whoever_comes_to_punch_during_a_practice_or_before_the_code_does(
+    tmp_path, millimetres, whom, keys
+):
+    with closing(Unit(tmp_path, millimetres, serves="clock", visit={"duress_digit": 9})) as unit:
+        unit.staffed().add("49", NEWCOMER).keeper.begin(
+            Errand(BY, whom and unit.person(whom), code="1357")
+        )
+        assert unit.keys(keys).place(NEWCOMER).prompt is Prompt.PUNCHED_IN
+        assert (unit.keeper.errand.answer, "duress" in unit.outcomes) == ("Cancelled", False)
 
 
 def test_only_an_administrator_is_shown_a_console_code(new):

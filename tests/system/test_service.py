@@ -105,7 +105,6 @@ def test_an_uncalibrated_unit_takes_no_hand_until_it_is_calibrated_as_it_runs(pi
         enrol(home, "7", owner)
     with taking_no_hand(pi, "this unit has not been calibrated") as service:
         calibrate(pi)
-        until(lambda: control.ask(pi.home).verdicts)
         service.await_status("ready")
         open_the_door(pi)
     assert {"calibration began", "calibrated", "accepted"} <= {x["outcome"] for x in events(pi)}

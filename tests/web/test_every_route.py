@@ -49,6 +49,7 @@ NEEDS = {
         POST imports/punches""",
     "door": """
         POST door/lockdown, POST door/all-clear, POST schedules, DELETE schedules/{name:path},
+        PUT schedules/{name:path},
         POST holidays, DELETE holidays/{day}""",
     "unlock": "POST door/unlock",
     "maintain": """

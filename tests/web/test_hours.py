@@ -5,7 +5,7 @@ import io
 from openpyxl import load_workbook
 
 from appliance.web.api import timesheets
-from tests.attendance.office import working
+from tests.attendance.office import rows_of, working
 from tests.web.site import WHY
 from tests.web.test_records import pages
 
@@ -69,6 +69,21 @@ def test_leave_voids_approvals_and_the_card_of_someone_who_has_left(site):
     card = clerk(f"GET timesheets/{uuid}?period=last")
     assert (card["hours"]["hours"], card["hours"]["sick"], card["payroll_id"]) == (17.5, 7.5, "77")
     assert clerk("GET timesheets/7?period=last")["days"] == []
+    for who, names in ((uuid, {"Mary Jackson"}), ("7", set())):
+        assert {
+            x["name"] for x in rows_of(clerk("POST exports", {"person": who, "period": "last"}))
+        } == names
+
+
+def test_a_punch_that_would_not_resolve_its_exception_is_refused(site):
+    clerk, route = site.punch("03-03 22:00 in").signed_in("payroll"), "POST timesheets/0042/punches"
+    out = WHY | {"time": "06:00", "direction": "out", "resolves": site.number_of("03-03 22:00")}
+    assert "Check the day" in clerk.refusal(route, out | {"day": "2025-03-03"})[1]
+    clerk(route, out | {"day": "2025-03-04"})
+    assert (
+        "resolved already" in clerk.refusal(route, out | {"day": "2025-03-04", "time": "07:00"})[1]
+    )
+    assert (site.hours, site.exceptions) == ({"03-03": "8.00"}, {})
 
 
 def test_following_the_pages_finds_every_card_and_every_exception(site, monkeypatch):

@@ -33,7 +33,8 @@ def test_people_come_in_order_once_each_and_are_counted(site):
 @pytest.mark.parametrize(
     ("search", "found"),
     [
-        ("42", ["0042"]), ("byr", ["0042"]), ("JACKSON, m", ["7"]), ("pena", ["8"]),
+        ("42", ["0042"]), ("byr", ["0042"]), ("byrox", []),
+        ("JACKSON, m", ["7"]), ("pena", ["8"]),
         ("soren", ["8"]), ("ada jackson", []), ("王", ["9"]), ("%", []), ("old", []), ("\0", []),
     ],
 )  # fmt: skip
@@ -44,9 +45,13 @@ def test_a_search_finds_an_id_or_the_starts_of_a_name(site, search, found):
     assert [each["id"] for each in answer["people"]] == found
 
 
-def test_a_forgotten_name_is_in_no_file(site):
-    site.signed_in()("POST people/0042/removal", {"forget": True})
-    assert b"byron" not in b"".join(x.read_bytes() for x in site.home.glob("handgate.db*")).lower()
+def test_someone_who_was_removed_can_be_forgotten(site):
+    client = site.signed_in()
+    uuid = client("GET people/0042")["uuid"]
+    client("POST people/0042/removal")
+    assert "Erase their ID and name" in client(f"GET /timesheets/{uuid}")
+    client(f"POST people/{uuid}/removal", {"forget": True})
+    assert b"byro" not in b"".join(x.read_bytes() for x in site.home.glob("handgate.db*")).lower()
 
 
 def test_a_change_touches_only_what_it_names_and_null_clears(site):
@@ -59,6 +64,7 @@ def test_a_change_touches_only_what_it_names_and_null_clears(site):
         "valid_until": "2030-01-01",
     }
     assert client("POST people", given)["person"]["entry"] == "hand+pin"
+    assert client("PATCH people/5", {"pin": " "})["person"]["entry"] == "hand+pin"
     person = client("PATCH people/5", {"valid_until": None, "enabled": False})["person"]
     assert [person[x] for x in ("name", "card", "valid_until", "enabled")] == [
         "Grace",
@@ -66,7 +72,7 @@ def test_a_change_touches_only_what_it_names_and_null_clears(site):
         None,
         False,
     ]
-    person = client("PATCH people/5", {"name": None, "pin": None, "card": " "})["person"]
+    person = client("PATCH people/5", {"name": None, "pin": None, "card": None})["person"]
     assert [person[x] for x in ("name", "card", "has_pin", "entry")] == ["", None, False, "hand"]
     assert client.refusal("POST people", {"id": "005"}) == (400, "ID 005 would be taken for 5.")
     assert site.events("added")[-1]["by"] == "console user enroller"
@@ -98,6 +104,7 @@ def test_a_viewer_sees_no_card_number_no_look_alike_and_no_sick_leave(site, mill
 
 def test_an_enroller_cannot_gain_or_give_authority(site):
     site("people", "set", "7", "--level", "supervisor")
+    site("people", "add", "8", "--entry", "card+pin", "--card", "1:1", "--pin", input="1111\n")
     client, before = site.signed_in("enroller"), site("people", "list").stdout
     for route, body in (
         ("PATCH people/0042", {"level": "administrator"}),
@@ -105,6 +112,8 @@ def test_an_enroller_cannot_gain_or_give_authority(site):
         ("PATCH people/0042", {"entry": "card+pin", "card": "1:2", "pin": "2468"}),
         ("POST people", {"id": "5", "level": "enroller"}),
         ("POST people/0042/removal", {"forget": True}),
+        ("PATCH people/8", {"card": "9:9"}),
+        ("PATCH people/8", {"pin": "9999"}),
         ("PATCH people/7", {"pin": "2468"}),
         ("PATCH people/7", {"level": "user"}),
         ("POST people/7/removal", {}),
@@ -137,6 +146,8 @@ def test_schedules_and_holidays(site):
     assert client("GET schedules") == [
         {"name": "Early/late", "hours": "Mon-Fri 06:00-14:00", "unlocks": False, "rings": True}
     ]
+    assert client.refusal("POST schedules", {"name": "EARLY/late", "hours": "never"})[0] == 409
+    assert "Sun" in client("PUT schedules/Early%2Flate", {"hours": "sun 1am-2am"})["message"]
     assert "24-hour clock" in client.refusal("POST schedules", {"name": "x", "hours": "Mon 9-5"})[1]
     client("PATCH people/7", {"schedule": "early/late"})
     assert "give them another" in client.refusal("DELETE schedules/Early%2Flate")[1]

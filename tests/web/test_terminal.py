@@ -1,10 +1,12 @@
 """The console with the real daemon and vision behind it, on rendered hands."""
 
+import errno
+
 import cv2
 import numpy as np
 import pytest
 
-from appliance.daemon import attempts
+from appliance.daemon import attempts, calibrator
 from appliance.daemon.control import Request
 from appliance.geometry import scheme
 from appliance.terminal.outputs import Output
@@ -101,6 +103,25 @@ def test_remote_unlock_is_off_until_the_shell_says_and_then_journalled_and_never
     assert [(x["by"], x["reason"]) for x in site.events("unlocked")] == [
         ("console user administrator", "a delivery")
     ]
+
+
+def test_the_live_view_hides_what_is_typed(site):
+    site.keys("2468")
+    client = site.signed_in("enroller")
+    until(lambda: site.terminal.bench.panel.screen == ("ID", "2468"))
+    until(lambda: client("GET live")["headline"] == "ID")
+    assert client("GET live")["detail"] == ""
+    site.keys("*")
+    site.await_display("Enter your ID, then #")
+
+
+def test_a_calibration_that_cannot_start_leaves_the_camera_to_the_door(site, monkeypatch):
+    def launch(**_):
+        raise OSError(errno.ENOMEM, "Cannot allocate memory")
+
+    monkeypatch.setattr(calibrator, "launch", launch)
+    assert "could not start" in site.signed_in().refusal("POST calibration", SHEET)[1]
+    assert (site.console.ask().camera_is_ready, site.console.ask().ailments) == (True, [])
 
 
 def test_during_a_calibration_no_hand_is_taken_and_cancelling_it_changes_nothing(site):

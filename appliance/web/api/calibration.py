@@ -53,7 +53,7 @@ def take_step(given: Turn, desk: Maintaining) -> Done:
 def keep_calibration(desk: Maintaining) -> Done:
     """Put the result to use. Templates stay as they are."""
     desk.console.ask(Request(asks="keep-rig", by=desk.caller.title))
-    return done("The terminal uses the new calibration. Take the target away.")
+    return done("The terminal uses the new calibration.")
 
 
 @router.delete("")

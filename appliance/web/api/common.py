@@ -6,6 +6,8 @@ from typing import Annotated
 from fastapi import Path, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from appliance.errors import NotFoundError
+from appliance.web.desk import Desk
 from appliance.web.wording import for_a_page
 
 PAGE = 50
@@ -18,11 +20,11 @@ After = Annotated[str | None, Query(max_length=40, description="The last answer'
 
 
 class Given(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_max_length=6000, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=6000, allow_inf_nan=False)
 
 
 class Why(Given):
-    reason: str | None = Field(None, description="For the journal. Name nobody in it.")
+    reason: str | None = Field(default=None, description="For the journal. Name nobody in it.")
 
 
 class Failure(BaseModel):
@@ -31,6 +33,11 @@ class Failure(BaseModel):
 
 class Done(BaseModel):
     message: str
+
+
+def check_cursor(desk: Desk, after: str | None) -> None:
+    if after and not desk.home.people.was_ever_known(after):
+        raise NotFoundError("`after` takes the `next` of an earlier answer")
 
 
 def done(*lines: str, more: Iterable[str] = ()) -> Done:

@@ -1,6 +1,7 @@
 """Changes to time cards, and the approval of a pay period. Each is a new event."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from functools import partial
 
@@ -11,7 +12,7 @@ from appliance.attendance.punches import Direction, LeaveKind, in_hours
 from appliance.office.corrections import Clerk
 from appliance.office.person_fields import give_payroll_id
 from appliance.store import pay_periods
-from appliance.web.api.common import Done, Given, Number, Who, Why, done
+from appliance.web.api.common import MOST_NUMBER, Done, Given, Number, Who, Why, done
 from appliance.web.api.timesheets import period_at, worker_of
 from appliance.web.desk import Correcting, Desk
 
@@ -27,6 +28,9 @@ class NewPunch(Because):
     day: date | None = None
     direction: Direction
     job: str = ""
+    resolves: int | None = Field(
+        None, ge=1, le=MOST_NUMBER, description="Refuse unless it mends this punch's exception."
+    )
 
 
 class PunchChanges(Because):
@@ -50,14 +54,21 @@ def add_punch(who: Who, given: NewPunch, desk: Correcting) -> Done:
     """Add a punch that was missed."""
     uuid, day = worker_of(desk, who).uuid, str(given.day or "")
     what = given.time.strip(), given.direction, given.job.strip(), day
-    return _correct(desk, given, lambda clerk: clerk.add(lambda _: uuid, *what))
+    with _correcting(desk, given) as clerk, ExitStack() as checks:
+        if given.resolves:
+            checks.enter_context(clerk.resolving(given.resolves))
+        return done(clerk.add(lambda _: uuid, *what))
 
 
 @router.post("/timesheets/{who}/leave", status_code=201)
 def add_leave(who: Who, given: NewLeave, desk: Correcting) -> Done:
     """Add leave, a holiday's hours or back pay."""
     worker, what = worker_of(desk, who), ([str(given.day)], given.kind, str(given.hours))
-    return _correct(desk, given, lambda x: x.add_leave(lambda _: {worker.uuid: worker.id}, *what))
+    with _correcting(desk, given) as clerk:
+        clerk.add_leave(lambda _: {worker.uuid: worker.id}, *what)
+    return done(
+        f"ID {worker.id} has {given.hours} hours of {given.kind} on {given.day:%A %Y-%m-%d}."
+    )
 
 
 @router.put("/timesheets/{who}/payroll-id")
@@ -73,24 +84,30 @@ def change_punch(number: Number, given: PunchChanges, desk: Correcting) -> Done:
     """Void a punch, and add another in its place."""
     job = (given.job or "") if "job" in given.model_fields_set else None
     time = given.time.strip() if given.time else None
-    return _correct(desk, given, lambda clerk: clerk.change(number, time, given.direction, job))
+    with _correcting(desk, given) as clerk:
+        return done(clerk.change(number, time, given.direction, job))
 
 
 @router.post("/punches/{number}/approval")
 def approve_punch(number: Number, given: Because, desk: Correcting) -> Done:
     """Accept an unverified punch, an untrusted clock's time, or the end of an over-long shift."""
-    _correct(desk, given, lambda clerk: clerk.approve([number]))
-    return done(f"Approved punch {number}.")
+    with _correcting(desk, given) as clerk:
+        what = clerk.described(number)
+        clerk.approve([number])
+    return done(f"Approved {what}.")
 
 
 @router.post("/punches/{number}/void")
 def void_punch(number: Number, given: Because, desk: Correcting) -> Done:
     """Make a punch, or leave, count for nothing. It stays in the journal."""
-    return _correct(desk, given, lambda clerk: clerk.void([number]))
+    with _correcting(desk, given) as clerk:
+        what = clerk.described(number)
+        clerk.void([number])
+    return done(f"Voided {what}.")
 
 
 @router.post("/periods/{day}/approval")
-def approve_period(day: date, given: Why, desk: Correcting) -> Done:
+def approve_period(day: date, desk: Correcting, given: Why = Why()) -> Done:
     """Lock the hours of a period that has ended, and has no open exception."""
     period, act = period_at(desk, str(day)), desk.act(given.reason or "approved")
     people, total = desk.console.jobs.run(partial(pay_periods.approve, period=period, act=act))
@@ -106,6 +123,7 @@ def reopen_period(day: date, given: Because, desk: Correcting) -> Done:
     return done(f"Reopened {period}. Whatever came after its approval counts now.")
 
 
-def _correct(desk: Desk, given: Because, work: Callable[[Clerk], str]) -> Done:
+@contextmanager
+def _correcting(desk: Desk, given: Because) -> Iterator[Clerk]:
     with desk.home.database.transaction():
-        return done(work(Clerk(desk.home, desk.act(given.reason))))
+        yield Clerk(desk.home, desk.act(given.reason))

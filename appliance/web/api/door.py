@@ -43,7 +43,7 @@ def door_state(desk: Reading) -> DoorState:
 
 
 @router.post("/unlock")
-def unlock(given: Why, desk: Unlocking) -> Done:
+def unlock(desk: Unlocking, given: Why = Why()) -> Done:
     """Unlock the door once. It is journalled first, and is off until the shell switches it on."""
     if not read_settings(desk.home.folder).remote_unlock:
         raise HTTPException(403, "remote unlock is off: see `handgate console remote-unlock`")
@@ -55,7 +55,7 @@ def unlock(given: Why, desk: Unlocking) -> Done:
 
 
 @router.post("/lockdown")
-def lock_down(given: Why, desk: Guarding) -> Done:
+def lock_down(desk: Guarding, given: Why = Why()) -> Done:
     """Lock the door now, and admit only administrators."""
     desk.home.journal.note(desk.act(given.reason), Outcome.LOCKDOWN)
     door_state(desk)  # being asked makes the terminal act at once
@@ -63,7 +63,7 @@ def lock_down(given: Why, desk: Guarding) -> Done:
 
 
 @router.post("/all-clear")
-def give_all_clear(given: Why, desk: Guarding) -> Done:
+def give_all_clear(desk: Guarding, given: Why = Why()) -> Done:
     """End a lockdown, and accept that the case was opened."""
     desk.home.journal.note(desk.act(given.reason), Outcome.ALL_CLEAR)
     if suspended := door_state(desk).suspended:

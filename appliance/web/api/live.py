@@ -116,6 +116,8 @@ def _shown(desk: Desk, attempt: Attempt) -> AttemptShown:
     return AttemptShown.model_validate(vars(attempt) | who | {"time": local})
 
 
-def _errand(desk: Desk, state: ErrandState) -> Errand:
+def _errand(desk: Desk, state: ErrandState) -> Errand | None:
+    if state.person and not desk.home.people.with_uuid(state.person):
+        return None
     code = (state.by == desk.caller.title and state.code) or None
     return Errand.model_validate(vars(state) | {"code": code})

@@ -12,7 +12,7 @@ from appliance.access.roles import Scope
 from appliance.access.tries import pin_claim
 from appliance.office.cautions import Cautions, check_nothing_is_owed
 from appliance.office.person_fields import amended, described
-from appliance.web.api.common import PAGE, After, Done, Who, Why, done
+from appliance.web.api.common import PAGE, After, Done, Who, Why, check_cursor, done
 from appliance.web.desk import Desk, Enrolling, Reading
 
 LevelName = Literal["user", "supervisor", "enroller", "administrator"]
@@ -69,8 +69,8 @@ class Saved(Done):
 
 
 class Removal(Why):
-    forget: bool = Field(False, description="Erase their ID and name too.")
-    paid: bool = Field(False, description="Their recent hours have been.")
+    forget: bool = Field(default=False, description="Erase their ID and name, even after removal.")
+    paid: bool = Field(default=False, description="Their recent hours have been.")
 
 
 @router.get("")
@@ -81,6 +81,7 @@ def list_people(
 ) -> People:
     """Fifty people at a time, by ID; or the first fifty that a search finds."""
     people, search = desk.home.people, search.strip()
+    check_cursor(desk, after)
     found = people.search(search, PAGE) if search else [*people.listed(after, PAGE + 1)]
     following = found[PAGE - 1].uuid if len(found) > PAGE else None
     return People(people=[_shown(desk, each) for each in found[:PAGE]], next=following)
@@ -109,11 +110,14 @@ def change_person(who: Who, given: Changes, desk: Enrolling) -> Saved:
 
 
 @router.post("/{who}/removal")
-def remove_person(who: Who, given: Removal, desk: Enrolling) -> Done:
+def remove_person(who: Who, desk: Enrolling, given: Removal = Removal()) -> Done:
     """Remove someone, and destroy their template. Their events and hours stay."""
     home, act = desk.home, desk.act(given.reason)
     with home.database.transaction():
-        check_authority_over(desk, person := desk.person(who))
+        if given.forget and (old_id := home.people.id_of(who)) and not home.people.with_uuid(who):
+            person = Person(old_id, uuid=who)  # removed earlier
+        else:
+            check_authority_over(desk, person := desk.person(who))
         if given.forget:
             desk.require(Scope.AUTHORITY, "erase a name")
         if given.forget and not given.paid:
@@ -125,7 +129,7 @@ def remove_person(who: Who, given: Removal, desk: Enrolling) -> Done:
 
 
 @router.post("/{who}/withdrawal")
-def withdraw_consent(who: Who, given: Why, desk: Enrolling) -> Done:
+def withdraw_consent(who: Who, desk: Enrolling, given: Why = Why()) -> Done:
     """Record that someone has withdrawn their consent, and destroy their template."""
     cautions = Cautions(desk.home, act := desk.act(given.reason))
     with desk.home.database.transaction():
@@ -152,10 +156,7 @@ def check_authority_over(desk: Desk, person: Person) -> None:
 def _save(desk: Desk, old: Person, given: Changes, verb: str) -> Saved:
     home, act = desk.home, desk.act(given.reason)
     values = given.model_dump(mode="json", exclude_unset=True)
-    texts = {
-        name: "none" if value is None else str(value).strip() or "none"
-        for name, value in values.items()
-    }
+    texts = {name: "none" if value is None else str(value) for name, value in values.items()}
     is_unnamed = "name" in values and not (given.name or "").strip()
     new = amended(home, old, texts)
     new = replace(new, name="") if is_unnamed else new
@@ -163,7 +164,8 @@ def _save(desk: Desk, old: Person, given: Changes, verb: str) -> Saved:
         check_authority_over(desk, person)
     if new.threshold != old.threshold:
         desk.require(Scope.AUTHORITY, "change a threshold")
-    if new.entry is Entry.CARD_AND_PIN and old.entry is not new.entry:
+    is_a_new_way_in = (new.entry, new.card, new.pin) != (old.entry, old.card, old.pin)
+    if new.entry is Entry.CARD_AND_PIN and is_a_new_way_in:
         desk.require(Scope.AUTHORITY, "let someone in with no hand")
     cautions = Cautions(home, act)
     home.people.save(new, act)

@@ -15,13 +15,13 @@ from appliance.web.api.common import Done, Given, done
 from appliance.web.desk import Anyone, Caller, Desk, Known, cookie_name
 from appliance.web.guesses import TooManyError
 
-CODE = "the console code"  # in the place of a name, which has no spaces
+CODE = "the console code"
 
 router = APIRouter(tags=["Session"])
 
 
 class Credentials(Given):
-    name: str = Field(max_length=40, pattern=r"^\s*\S+\s*$")
+    name: str = Field(max_length=200)
     password: str
 
 
@@ -45,7 +45,7 @@ class Identity(BaseModel):
 def sign_in(given: Credentials, desk: Anyone, request: Request, response: Response) -> Identity:
     """Sign in, for a browser. A program sends a token instead."""
     name = given.name.strip()
-    with guessing(desk, request, name):
+    with guessing(desk, request, f"account {name}"):
         account = desk.home.accounts.named(name)
         is_right = passwords.is_right(account.password_hash if account else None, given.password)
         if not (account and is_right):
@@ -88,7 +88,7 @@ def change_password(given: NewPassword, desk: Known, request: Request, response:
     """Change your own password, which signs out your other browsers."""
     if not (account := desk.caller.role and desk.home.accounts.named(desk.caller.name)):
         raise HTTPException(403, "a token has no password")
-    with guessing(desk, request, account.name):
+    with guessing(desk, request, f"account {account.name}"):
         if not passwords.is_right(account.password_hash, given.current):
             raise HandgateError("that is not your present password")
     account = account._replace(password_hash=passwords.hashed(account.name, given.password))

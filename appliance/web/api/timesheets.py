@@ -1,6 +1,7 @@
 """Time cards and their exceptions, a pay period at a time."""
 
 import re
+from bisect import bisect_left
 from datetime import date, datetime
 from itertools import islice
 from typing import Annotated, Literal
@@ -15,9 +16,11 @@ from appliance.attendance.punches import DAY, HOUR, Direction, Punch
 from appliance.attendance.timecard import Timecard, Worker
 from appliance.attendance.workdays import Period, Workdays
 from appliance.office.selection import day_in_period
-from appliance.web.api.common import PAGE, After, Who
+from appliance.store.timebook import Timebook
+from appliance.web.api.common import PAGE, After, Who, check_cursor
 from appliance.web.desk import Desk, Reviewing
 
+NEIGHBOURS = 2
 MOST_READ = 500  # people for one answer, so that it costs the same at any site
 
 InPeriod = Annotated[str, Query(max_length=40, description="A day in a pay period, this or last.")]
@@ -53,6 +56,7 @@ class Trouble(BaseModel):
     kind: str
     description: str
     punch: PunchShown | None
+    around: list[PunchShown] = Field(description="It, and the punches next to it.")
     remedies: list[Literal["add", "approve", "change", "void", "reopen"]]
     missing: Direction = Field(description="What to add, most likely.")
 
@@ -75,6 +79,7 @@ class DayShown(BaseModel):
 
 class Card(Summary):
     period: PeriodShown
+    removed: bool
     days: list[DayShown]
     punches: list[PunchShown]
     leave: list[LeaveShown]
@@ -93,6 +98,7 @@ def list_timecards(
 ) -> Timesheet:
     """Each person's hours and open exceptions, fifty people at a time."""
     book, days = desk.home.timebook, period_at(desk, period)
+    check_cursor(desk, after)
     workers = book.workers(after, MOST_READ + 1)
     cards = book.timecards(days, desk.console.now().at, workers[:MOST_READ])
     found = list(islice((x for x in cards if x.problems or not only_exceptions), PAGE))
@@ -101,7 +107,7 @@ def list_timecards(
     )
     return Timesheet(
         period=_period(desk, days),
-        cards=[_summary(each, book.workdays) for each in found],
+        cards=[_summary(each, book) for each in found],
         late={each.first: count for each, count in book.late().items()},
         next=reached.uuid if reached and reached != workers[-1] else None,
     )
@@ -116,8 +122,9 @@ def show_timecard(who: Who, desk: Reviewing, period: InPeriod = "this") -> Card:
     since, before = workdays.bounds(days)
     ledger = book.ledger(worker.uuid, since - DAY, before + 2 * DAY)
     return Card(
-        **dict(_summary(card, workdays)),
+        **dict(_summary(card, book)),
         period=_period(desk, days),
+        removed=not desk.home.people.with_uuid(worker.uuid),
         days=[
             DayShown(
                 day=when, hours=_hours(x.figures), remarks=wording.remarks_on(x, when, workdays)
@@ -152,22 +159,27 @@ def _period(desk: Desk, period: Period) -> PeriodShown:
     return PeriodShown(first=period.first, last=period.last, approved=approved, has_ended=has_ended)
 
 
-def _summary(card: Timecard, workdays: Workdays) -> Summary:
+def _summary(card: Timecard, book: Timebook) -> Summary:
     return Summary(
         **card.worker._asdict(),
         hours=_hours(card.total),
         on_shift=bool(card.open),
-        exceptions=[_trouble(when, each, workdays) for when, each in card.problems],
+        exceptions=[_trouble(book, card.worker, when, each) for when, each in card.problems],
     )
 
 
-def _trouble(when: date, problem: Problem, workdays: Workdays) -> Trouble:
-    remedy = problem.trouble.remedy
+def _trouble(book: Timebook, worker: Worker, when: date, problem: Problem) -> Trouble:
+    remedy, workdays, around = problem.trouble.remedy, book.workdays, list[Punch]()
+    if punch := problem.punch:
+        near = book.ledger(worker.uuid, punch.at - DAY, punch.at + DAY).punches
+        place = bisect_left(near, punch.at, key=lambda each: each.at)
+        around = near[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS + 1]
     return Trouble(
         day=when,
         kind=problem.trouble.title,
         description=wording.described(problem, when, workdays),
         punch=_punch(problem.punch, workdays) if problem.punch else None,
+        around=[_punch(each, workdays) for each in around],
         remedies=re.findall(r"\b(add|approve|change|void|reopen)\b", remedy),
         missing=Direction.IN if remedy.startswith("add the in") else Direction.OUT,
     )

@@ -24,6 +24,7 @@ from appliance.store.drafts import draft_folder
 from appliance.store.home import BACKUP_KEY
 from appliance.web.api.common import Done, Given, done
 from appliance.web.api.session import CODE, guessing
+from appliance.web.api.timesheets import worker_of
 from appliance.web.desk import Appointing, Correcting, Desk, Maintaining, Reviewing
 from appliance.web.guard import MOST_UPLOAD_BYTES
 
@@ -41,7 +42,7 @@ class Export(Given):
     period: str | None = Field(None, description="A day in a pay period, this or last.")
     first: str | None = None
     last: str | None = None
-    id: str | None = Field(None, description="Only this person.")
+    person: str | None = Field(None, description="Only this one: a UUID, or an ID.")
     anyway: bool = Field(False, description="Give a file for payroll even if it is not ready.")
 
 
@@ -51,7 +52,9 @@ class Passphrase(Given):
 
 
 class Upload(Given):
-    name: str = Field(max_length=255, description="The file's, whose ending says what it is.")
+    name: str = Field(
+        "the file", max_length=255, description="The file's, whose ending says what it is."
+    )
     dates: Order | None = None
     dry_run: bool = False
 
@@ -70,7 +73,8 @@ class PunchesUpload(Upload):
 @router.post("/exports", **_DOWNLOAD)
 def export_timesheet(given: Export, desk: Reviewing) -> Response:
     """A timesheet, time cards to print, or payroll's import file."""
-    home, act, ids = desk.home, desk.act(), [given.id] if given.id else []
+    home, act = desk.home, desk.act()
+    ids = [worker_of(desk, given.person).uuid] if given.person else []
     period = period_of(Span(given.first, given.last, given.period), home.timebook, act.stamp.at)
     with draft_folder(home.folder, 0) as folder:
         path = folder / reports.file_name(home, period, given.format)
@@ -133,6 +137,8 @@ async def import_punches(
 async def _import(
     desk: Desk, request: Request, given: Upload, take: Callable[..., list[str]]
 ) -> Done:
+    if request.headers.get("Content-Type", "").startswith("multipart/"):
+        raise HTTPException(415, "send the file itself as the body, and not a form that holds it")
     ending = re.search(r"\.[A-Za-z0-9]{1,8}\Z", given.name)
     with draft_folder(desk.home.folder, MOST_UPLOAD_BYTES) as folder:
         with (path := folder / f"upload{ending[0] if ending else ''}").open("wb") as file:

@@ -2,7 +2,9 @@
 // The server writes all of the markup; this adds only text.
 "use strict";
 
+const SIGNED_OUT = "You have been signed out. Sign in again in another tab, then press this again.";
 const main = document.querySelector("main");
+const token = document.querySelector("meta[name=csrf]");
 const shown = new Map(); // each live region's markup, as the server last sent it
 const regions = (page) => page.querySelectorAll("[data-live]");
 
@@ -28,11 +30,18 @@ function valuesOf(form, isPatch) {
 
 function send(method, path, values = {}, file = undefined) {
   const headers = {
-    "X-CSRF-Token": document.querySelector("meta[name=csrf]").content,
+    "X-CSRF-Token": token.content,
     "Content-Type": file ? "application/octet-stream" : "application/json",
   };
   const query = file ? `?${new URLSearchParams({ ...values, name: file.name })}` : "";
   return fetch(path + query, { method, headers, body: file ?? JSON.stringify(values) });
+}
+
+// After signing in again in another tab, so that what has been typed here is not lost.
+async function renewToken() {
+  const [old, session] = [token.content, await (await fetch("/api/v1/session")).json()];
+  token.content = session.csrf ?? old;
+  return token.content !== old;
 }
 
 async function save(response, name) {
@@ -46,10 +55,11 @@ async function submit(form) {
   const [method, path] = form.dataset.api.split(" ");
   const file = form.querySelector("[type=file]")?.files[0];
   const values = valuesOf(form, method === "PATCH");
-  const response = await send(method, path, values, file);
+  let response = await send(method, path, values, file);
+  if (response.status === 403 && (await renewToken())) response = await send(method, path, values, file);
   const name = response.headers.get("Content-Disposition")?.match(/filename="(.*)"/)[1];
   const answer = await (name ? save(response, name) : response.json());
-  if (response.status === 401) return ["bad", "You are signed out. Sign in in another tab, and reload."];
+  if (response.status === 401) return ["bad", SIGNED_OUT];
   if (!response.ok) return ["bad", answer.detail];
   if (form.dataset.then === "stay" || values.dry_run) {
     await refresh();
@@ -64,6 +74,7 @@ async function submit(form) {
 async function refresh() {
   const response = await fetch(location.href).catch(() => null);
   if (response?.redirected) return location.reload();
+  if (document.querySelector("#failure")) return response?.ok && location.reload();
   document.querySelector("#stale").hidden = Boolean(response?.ok);
   if (!response?.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -98,6 +109,7 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   const output = form.querySelector("output");
   output.textContent = "";
+  document.querySelector("#flash").className = "notice";
   const lost = ["bad", "No answer came. Reload the page to see whether it was done."];
   const [tone, message] = await submit(form).catch(() => lost);
   Object.assign(output, { className: `notice ${tone}`, textContent: message });
