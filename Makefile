@@ -1,4 +1,5 @@
 PYTHON ?= python3
+EXTRAS ?= dev
 BIN := .venv/bin
 PEERS := $(patsubst benchmarks/peers/%.txt,build/%/installed,$(wildcard benchmarks/peers/*.txt))
 PHOTOS = "$(or $(HANDGATE_PHOTOS),$(error Set HANDGATE_PHOTOS to the photographs' folder: see docs/training.md))"
@@ -12,7 +13,7 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
 	$(BIN)/pip install --quiet --no-deps rpi-lgpio  # the tests fake lgpio, which has few wheels
 	touch $@
 

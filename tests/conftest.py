@@ -46,6 +46,8 @@ SLOW_FILES = (
     "calibration/test_two_units.py",
     "daemon/test_pace.py",
     "daemon/test_care.py",
+    "web/test_terminal.py",
+    "web/test_every_route.py",
     "door/test_whatever_happens.py",
 )
 

@@ -1,8 +1,9 @@
 """Strict TOML: a file either matches its model or is refused with every fault named."""
 
 import tomllib
+from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import tomli_w
 from pydantic import BaseModel, ValidationError
@@ -17,13 +18,18 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def read_toml(path: Path, model: type[Model]) -> Model:
     try:
-        return model.model_validate(tomllib.loads(read_text(path, MAX_BYTES)))
+        return cast(Model, _parsed(read_text(path, MAX_BYTES), model).model_copy())
     except tomllib.TOMLDecodeError as error:
         raise HandgateError(f"{path} is not valid TOML: {error}") from error
     except RecursionError as error:
         raise HandgateError(f"{path} is nested too deeply") from error
     except ValidationError as error:
         raise HandgateError(f"{path}: {describe(error)}") from error
+
+
+@lru_cache(8)  # the console reads its files for every request
+def _parsed(text: str, model: type[BaseModel]) -> BaseModel:
+    return model.model_validate(tomllib.loads(text))
 
 
 def toml_text(values: BaseModel) -> str:

@@ -38,6 +38,7 @@ def create_app(console: Console) -> FastAPI:
         version=version("handgate"),
         openapi_url=None,  # and with it the viewers that load from the internet
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.console, app.state.aside = console, None

@@ -31,6 +31,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        # FastAPI's own limit would answer in plain text, and not say what it is.
         room = most = MOST_UPLOAD_BYTES if scope["path"].startswith(UPLOADS) else MOST_BYTES
         size = f"{most >> 20} MB" if most >> 20 else f"{most >> 10} kB"
         too_large = HTTPException(413, f"That is over the limit of {size}.")
