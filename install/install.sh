@@ -80,7 +80,8 @@ switch_release() {
 }
 
 must_reboot=
-had_console=$(find /etc/systemd/system -name handgate-console.service -type f)
+had_console=
+[[ -e $prefix/current && -e ${copies[systemd/handgate-console.service]} ]] && had_console=yes
 release=$prefix/releases/$(release_name)
 install_packages
 build_release
