@@ -16,12 +16,12 @@ class Names:
 
     def rename(self, person: str, old: str, new: str) -> None:
         before, after = ({word[:LETTERS] for word in _words(name)} for name in (old, new))
-        for statement, words in (
-            ("DELETE FROM name_words WHERE (word, person) = (?, ?)", before - after),
-            ("INSERT OR IGNORE INTO name_words VALUES (?, ?)", after - before),
-        ):
-            for word in words:
-                self._database.change(statement, word, person)
+        with self._database.transaction() as connection:
+            for statement, words in (
+                ("DELETE FROM name_words WHERE (word, person) = (?, ?)", before - after),
+                ("INSERT OR IGNORE INTO name_words VALUES (?, ?)", after - before),
+            ):
+                connection.executemany(statement, ((word, person) for word in words))
 
     def search(self, text: str, most: int) -> list[str]:
         """Their UUIDs."""
@@ -44,4 +44,6 @@ class Names:
 
 def _words(name: str) -> set[str]:
     letters = unicodedata.normalize("NFKD", name).casefold().translate(_UNMARKED)
-    return {*re.findall(r"\w+", "".join(x for x in letters if unicodedata.category(x)[0] != "M"))}
+    if not letters.isascii():
+        letters = "".join(x for x in letters if unicodedata.category(x)[0] != "M")
+    return {*re.findall(r"\w+", letters)}
