@@ -22,6 +22,8 @@ class Console:
     ) -> None:
         with open_journal(folder) as journal:
             clock = clock or SystemClock(journal.last_trusted_time())
+        for model in (Request, Status):  # now, or the first requests' threads would race to
+            model.model_rebuild()
         self.folder, self.uses_tls = folder, uses_tls
         self.now: Callable[[], Stamp] = clock.stamp
         self.sessions, self.guesses = Sessions(clock.monotonic), Guesses(clock.monotonic)
