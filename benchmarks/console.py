@@ -23,14 +23,11 @@ from commands import HANDGATE, seconds
 from appliance.access.records import Act
 from appliance.access.roles import Role
 from appliance.daemon.lookout import VIEWER_SECONDS
-from appliance.files.vision_models import read_reader
 from appliance.hardware.clock import SystemClock
-from appliance.matching.template import Template
 from appliance.simulator.bench import Bench, with_camera
 from appliance.simulator.camera import FRAME_SECONDS
-from appliance.simulator.film import ARRIVAL_FRAMES, FilmCamera
-from appliance.simulator.reference import reference_rig
-from appliance.speed.site import make_site, owners_film
+from appliance.simulator.film import FilmCamera
+from appliance.speed.site import films_reader, make_site, owners_film, owners_template
 from appliance.speed.visits import OWNERS_ID, frames_to_relay
 from appliance.store.accounts import Account
 from appliance.store.health import Result
@@ -71,10 +68,9 @@ def main() -> list[bool]:
 
 
 def make_sites(scratch: Path) -> tuple[Path, Path]:
-    reader = read_reader(reference_rig().model_copy(update={"board_level": None}))
+    reader = films_reader()
     (film := owners_film()).save(scratch)
-    resting = film.fulls[ARRIVAL_FRAMES:-1]
-    owner = Template.of([np.asarray(reader.read(frame).millimetres) for frame in resting])
+    owner = owners_template(reader, film)
     for people in (PEOPLE // 10, PEOPLE):
         make_site(home := scratch / str(people), reader.rig, people, owner)
         _fill(home, people)

@@ -36,10 +36,9 @@ class Lookout:
     @property
     def ailment(self) -> Ailment | None:
         """A camera that has failed is in doubt until a self-check has had a frame from it."""
+        # Until the camera is back, nobody should be asked for a hand.
         if self._was_lent and not (self.vision.ready or self.vision.fault):
-            return (
-                Ailment.CALIBRATING
-            )  # until the camera is back, nobody should be asked for a hand
+            return Ailment.CALIBRATING
         is_down = self.vision.fault and (self._checks_itself or not self.vision.ready)
         return Ailment.NO_CAMERA if is_down else self.care.ailment
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -25,7 +24,7 @@ from appliance.store.home import BACKUP_KEY, create_home, open_home
 from appliance.web import passwords
 from appliance.web.app import create_app
 from appliance.web.console import Console
-from appliance.web.server import listening, server_for
+from appliance.web.server import listening, serving_in_a_thread
 
 
 class Demo(NamedTuple):
@@ -57,8 +56,4 @@ def playing(zone: str, port: int, has_samples: bool, launched: Launch) -> Iterat
         playground.bench.clock.set(datetime.now(UTC))
         app = create_app(Console(folder, clock=clock))
         routes.add_terminal(app, playground, has_samples, password)
-        server = server_for(app, None)
-        (serving := Thread(target=server.run, args=([listener],), daemon=True)).start()
-        last.callback(serving.join)
-        last.callback(setattr, server, "should_exit", True)
-        yield Demo(playground, f"http://localhost:{listener.getsockname()[1]}", password)
+        yield Demo(playground, last.enter_context(serving_in_a_thread(app, listener)), password)

@@ -53,7 +53,7 @@ class Clerk:
     def described(self, number: int) -> str:
         if isinstance(entry := self._corrections.find(number)[1], Leave):
             return f"the {entry.kind} leave on {entry.day:%A %Y-%m-%d}"
-        return f"the {entry.direction} on {self._workdays.local(entry.at):%A %Y-%m-%d at %H:%M}"
+        return f"the {self._told(entry)}"
 
     def change(self, number: int, time: str | None, direction: str | None, job: str | None) -> str:
         if (time, direction, job) == (None, None, None):
@@ -102,8 +102,10 @@ class Clerk:
         )
 
     def _added(self, person: str, punch: Punch) -> str:
-        number, local = self._corrections.add(person, punch), self._workdays.local(punch.at)
-        return f"punch {number}: {punch.direction} on {local:%A %Y-%m-%d at %H:%M}"
+        return f"punch {self._corrections.add(person, punch)}: {self._told(punch)}"
+
+    def _told(self, punch: Punch) -> str:
+        return f"{punch.direction} on {self._workdays.local(punch.at):%A %Y-%m-%d at %H:%M}"
 
 
 def _near(old: Punch, time: str, day: str, zone: ZoneInfo) -> list[int]:

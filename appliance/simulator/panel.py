@@ -48,8 +48,9 @@ class SimulatedPanel:
         if on == self.levels[output]:
             return
         self.levels[output] = on
-        self.on_at |= {output: time.monotonic()} if on else {}
-        self.pulses[output] += on
+        if on:
+            self.on_at[output] = time.monotonic()
+            self.pulses[output] += 1
         if output is Output.RELAY:
             self.narrate(
                 "relay    ON: the door is unlocked" if on else "relay    off: the door is locked"

@@ -10,6 +10,7 @@ from appliance.access.person import Person
 from appliance.access.records import Act
 from appliance.access.settings import DoorSettings, Settings, VisitSettings
 from appliance.files.models import read_matcher
+from appliance.files.vision_models import read_reader
 from appliance.geometry.arrays import Floats
 from appliance.geometry.rig import Rig
 from appliance.geometry.scheme import NAMES, SIDE_VIEW, TOP_VIEW
@@ -24,6 +25,7 @@ from appliance.simulator.scene import photograph
 from appliance.store.home import create_home, open_home
 from appliance.terminal.enrolment import PLACEMENTS
 from appliance.vision.preview import preview_of
+from appliance.vision.reader import HandReader
 
 OWNER = Hand.of_person(1)
 RESTING_FRAMES = 3
@@ -37,6 +39,16 @@ def owners_film() -> Film:
     fulls = [photograph(*scene, Conditions(), seed) for seed, scene in enumerate(scenes)]
     shrink = reference_rig().shrink
     return Film(np.array(fulls), np.array([preview_of(full, shrink) for full in fulls]))
+
+
+def films_reader() -> HandReader:
+    """The film's light is fixed, so the lamp has no level to reach."""
+    return read_reader(reference_rig().model_copy(update={"board_level": None}))
+
+
+def owners_template(reader: HandReader, film: Film) -> Template:
+    resting = film.fulls[ARRIVAL_FRAMES:-1]
+    return Template.of([np.asarray(reader.read(frame).millimetres) for frame in resting])
 
 
 def made_up_visits(people: int, visits: int, first: int = 0) -> Iterator[Floats]:

@@ -7,17 +7,18 @@ from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from appliance.errors import HandgateError
-from appliance.files.vision_models import read_reader
-from appliance.matching.template import Template
 from appliance.simulator.camera import FRAME_SECONDS
 from appliance.simulator.film import ARRIVAL_FRAMES
-from appliance.simulator.reference import reference_rig
 from appliance.speed import steps
 from appliance.speed.door import Trial, import_seconds, time_door
-from appliance.speed.site import made_up_visits, make_site, owners_film
+from appliance.speed.site import (
+    films_reader,
+    made_up_visits,
+    make_site,
+    owners_film,
+    owners_template,
+)
 from appliance.store.home import open_home
 from appliance.vision.runtime import prepare_process
 from appliance.vision.tracker import Tracker
@@ -54,13 +55,12 @@ def time_unit(
     if shutil.disk_usage(scratch).free < needed:
         raise HandgateError(f"{scratch} needs {needed // 10**6:,} MB free for {people:,} people")
     prepare_process()
-    # The film's light is fixed, so the lamp has no level to reach.
-    reader = read_reader(reference_rig().model_copy(update={"board_level": None}))
+    reader = films_reader()
     say("Loading the kernels, and rendering a hand")
     Tracker(reader).warm_up()
     film = owners_film()
     moving, resting = film.fulls[:ARRIVAL_FRAMES], film.fulls[ARRIVAL_FRAMES:-1]
-    owner = Template.of([np.asarray(reader.read(frame).millimetres) for frame in resting])
+    owner = owners_template(reader, film)
     with TemporaryDirectory(prefix="handgate-bench-", dir=scratch) as name:
         folder = Path(name)
         say(f"Making a scratch terminal in {folder}")

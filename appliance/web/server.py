@@ -2,7 +2,10 @@
 
 import socket
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 
 import uvicorn
 from fastapi import FastAPI
@@ -40,3 +43,16 @@ def server_for(app: FastAPI, tls: Path | None) -> uvicorn.Server:
     except (ssl.SSLError, FileNotFoundError) as error:
         raise SetUpError(f"{tls} is missing or damaged: run `handgate console open`") from error
     return uvicorn.Server(config)
+
+
+@contextmanager
+def serving_in_a_thread(app: FastAPI, listener: socket.socket) -> Iterator[str]:
+    """Its address. For a listener on loopback."""
+    server = server_for(app, None)
+    address = f"http://localhost:{listener.getsockname()[1]}"
+    (thread := Thread(target=server.run, args=([listener],), daemon=True)).start()
+    try:
+        yield address
+    finally:
+        server.should_exit = True
+        thread.join()

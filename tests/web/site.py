@@ -1,7 +1,6 @@
 """A console on a real socket, over an office's terminal; and, if it is wanted, its daemon."""
 
 from contextlib import ExitStack, contextmanager
-from threading import Thread
 
 import httpx
 from argon2 import PasswordHasher
@@ -14,7 +13,7 @@ from appliance.store.accounts import Account
 from appliance.store.home import open_home
 from appliance.web.app import create_app
 from appliance.web.console import Console
-from appliance.web.server import listening, server_for
+from appliance.web.server import listening, serving_in_a_thread
 from tests.acts import ACT
 from tests.attendance.office import Office
 from tests.pi.bench import in_a_thread, until
@@ -68,11 +67,7 @@ class Site(Office):
     def serve(self):
         self.console = Console(self.home)
         self.app, listener = create_app(self.console), self.stack.enter_context(listening(0, False))
-        server = server_for(self.app, None)
-        (thread := Thread(target=server.run, args=([listener],))).start()
-        self.stack.callback(thread.join)
-        self.stack.callback(setattr, server, "should_exit", True)
-        self.address = f"http://localhost:{listener.getsockname()[1]}"
+        self.address = self.stack.enter_context(serving_in_a_thread(self.app, listener))
         return self
 
     def stranger(self, **options):
