@@ -6,7 +6,7 @@ PHOTOS = "$(or $(HANDGATE_PHOTOS),$(error Set HANDGATE_PHOTOS to the photographs
 
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: install uninstall setup setup-training demo test lint test-browser test-vm bench neon accuracy models pictures screenshots
+.PHONY: install uninstall setup setup-training demo test lint test-browser test-site test-vm bench neon accuracy models pictures screenshots
 
 setup: .venv/installed
 	$(BIN)/handgate compile
@@ -27,7 +27,7 @@ demo: setup
 	$(BIN)/handgate demo
 
 test: lint setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser --ignore tests/site
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -37,6 +37,9 @@ lint: .venv/installed
 
 test-browser: setup
 	CI=true $(BIN)/pytest --numprocesses 2 tests/browser  # as in CI, nothing may be skipped
+
+test-site: setup
+	CI=true $(BIN)/pytest --numprocesses 2 --dist loadfile tests/site
 
 test-vm: setup
 	tests/vm/run.sh

@@ -74,7 +74,7 @@ switch_release() {
     stop_units
     ln --symbolic --force --no-dereference "$release" $prefix/current
     ln --symbolic --force $prefix/current/bin/handgate $command
-    systemctl enable --quiet handgate.service
+    systemctl enable --quiet handgate.service handgate-links.service
     [[ $had_console ]] || systemctl enable --quiet handgate-console.service  # it may have been disabled
     find $prefix/releases -mindepth 1 -maxdepth 1 -not -path "$release" -exec rm -rf {} +
 }

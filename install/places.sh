@@ -9,6 +9,7 @@ include='include handgate.txt'
 declare -A copies=(
     [systemd/handgate.service]=/etc/systemd/system/handgate.service
     [systemd/handgate-console.service]=/etc/systemd/system/handgate-console.service
+    [systemd/handgate-links.service]=/etc/systemd/system/handgate-links.service
     [systemd/sysusers.conf]=/etc/sysusers.d/handgate.conf
     [systemd/system.conf]=/etc/systemd/system.conf.d/handgate.conf
     [systemd/journald.conf]=/etc/systemd/journald.conf.d/handgate.conf

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=install/places.sh
 source "$(dirname "$0")/places.sh"
 
-for unit in handgate.service handgate-console.service; do
+for unit in handgate{,-console,-links}.service; do
     if [[ -e ${copies[systemd/$unit]} ]]; then
         systemctl disable --quiet --now "$unit"
     fi

@@ -33,6 +33,7 @@ settings.load_profile("seeded")
 
 # Longest first, so that both workers end together, on short files.
 SLOW_FILES = (
+    "site/test_three_doors.py",
     "lab/test_accuracy.py",
     "system/test_service.py",
     "lab/test_training.py",

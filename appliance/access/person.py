@@ -56,6 +56,7 @@ class Person:
     valid_from: date | None = None
     valid_until: date | None = None  # the last day that is valid
     payroll_id: str | None = None
+    door_groups: str | None = None  # their names, joined by commas
     uuid: str = field(default_factory=lambda: str(uuid4()))
 
     def check(self) -> None:

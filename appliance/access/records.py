@@ -76,6 +76,10 @@ class Outcome(StrEnum):
     BACKED_UP = "backed up"
     RESTORED = "restored"
 
+    DOOR_GROUP = "door group changed"
+    LINK = "link changed"
+    OVERRULED = "overruled"  # by what another terminal did at the same time
+
 
 @dataclass(frozen=True)
 class Record:

@@ -1,6 +1,6 @@
 """Whether someone who has proved who they are may come in now."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Protocol
@@ -20,6 +20,7 @@ class Refusal(StrEnum):
     EARLY = "not valid yet"
     EXPIRED = "no longer valid"
     OUT_OF_HOURS = "not at this time"
+    OTHER_DOORS = "not at this door"
 
 
 class Calendar(Protocol):
@@ -31,7 +32,10 @@ class Calendar(Protocol):
 
 
 class Rules:
-    def __init__(self, settings: Settings, calendar: Calendar) -> None:
+    def __init__(
+        self, settings: Settings, calendar: Calendar, is_their_door: Callable[[Person], bool]
+    ) -> None:
+        self._is_their_door = is_their_door
         self._calendar, self._zone = calendar, ZoneInfo(settings.timezone)
         self._believes_any_clock = settings.door.untrusted_clock == "believe"
 
@@ -39,6 +43,8 @@ class Rules:
         is_exempt = suspension is Refusal.LOCKDOWN and person.level is Level.ADMINISTRATOR
         if refusal := (None if is_exempt else suspension) or self.invalidity(person, now):
             return refusal
+        if not self._is_their_door(person):
+            return Refusal.OTHER_DOORS
         if person.schedule is None:
             return None
         if (local := self._local(now)) is None:

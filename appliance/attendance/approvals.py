@@ -27,6 +27,11 @@ class Lock(NamedTuple):
     number: int  # of the event that says so
     through: int  # the last event that its approver could have seen
     workdays: Workdays  # with the rules of that time
+    batch: str  # as each person's approved hours name it
+    unseen: frozenset[int]  # earlier punches, which had not reached its approver's terminal
+
+    def saw(self, punch: Punch) -> bool:
+        return punch.number <= self.through and punch.number not in self.unseen
 
     def is_near(self, since: int, before: int) -> bool:
         """Whether it could have paid for any time between those."""
@@ -63,7 +68,7 @@ class Approvals:
             punch: each.lock
             for each in self._near
             for punch in punches
-            if punch.number > each.lock.through and each.covers(punch)
+            if not each.lock.saw(punch) and each.covers(punch)
         }
 
     def were_paid_elsewhere(self, *punches: Punch) -> bool:

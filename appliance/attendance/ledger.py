@@ -16,6 +16,12 @@ from appliance.attendance.punches import Direction, Leave, LeaveKind, Punch
 PUNCHES = frozenset(
     (Outcome.PUNCH, Outcome.PUNCH_IMPORTED, Outcome.PUNCH_ADDED, Outcome.PUNCH_PLACED)
 )
+# These details are the sequence numbers of other events.
+REFERENCES = {
+    Outcome.VOIDED: ("punch",),
+    Outcome.PUNCH_PLACED: ("punch",),
+    Outcome.PUNCH_APPROVED: ("punch", "since"),
+}
 _DIRECTIONS = {str(each): each for each in Direction}
 
 Line = tuple[int, int, str, dict[str, Any]]  # an event's number, moment, outcome and details
@@ -32,6 +38,11 @@ class Ledger:
     @property
     def sound(self) -> list[Punch]:
         return [each for each in self.punches if not each.doubt]
+
+    @property
+    def paid_leave(self) -> list[Leave]:
+        """One of each kind a day, though two consoles of a site may each have added it."""
+        return [*{each[:2]: each for each in sorted(self.leave)}.values()]
 
     @property
     def latest_if_unplaced(self) -> Punch | None:

@@ -78,7 +78,7 @@ def _reckon(
     pairing = Pairing([x for x in punches if not x.doubt], workdays.rules, ledger.allowed)
     worked = list(shifts(pairing.stretches, workdays))
     pieces = list(approvals.owed(pieces_of(worked, workdays, approvals.cuts)))
-    leave = (each for each in ledger.leave if period.holds(each.day))
+    leave = (each for each in ledger.paid_leave if period.holds(each.day))
     for when, figures in figures_by_day(pieces, leave, workdays, approvals.other_days).items():
         days[when].figures = figures
     for when, shift in _shown(worked, approvals) if part.near else worked:

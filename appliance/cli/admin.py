@@ -72,6 +72,7 @@ def describe_person(
     valid_from: Day = None,
     valid_until: Day = None,
     payroll_id: Annotated[Text, typer.Option(help="Theirs in ADP or Gusto, or none.")] = None,
+    door_groups: Annotated[Text, typer.Option(help="Names, with commas between; or none.")] = None,
     reason: Reason = NO_REASON,
     home: Home = DEFAULT_HOME,
 ) -> None:
@@ -81,6 +82,7 @@ def describe_person(
     texts |= {
         "threshold": threshold,
         "schedule": schedule,
+        "door_groups": door_groups,
         "pin": people.ask_pin() if pin else None,
     }
     texts |= {"valid_from": valid_from, "valid_until": valid_until, "payroll_id": payroll_id}
@@ -113,6 +115,16 @@ def remove_people(
     from appliance.cli import people
 
     people.remove(home, ids, forget, paid, holder, reason)
+
+
+@people_app.command()
+def renumber(
+    typed_id: Id, new_id: str, reason: Reason = NO_REASON, home: Home = DEFAULT_HOME
+) -> None:
+    """Give someone another ID. Their hand, events and hours go with them."""
+    from appliance.cli import people
+
+    people.renumber(home, typed_id, new_id, reason)
 
 
 @people_app.command()
@@ -329,6 +341,7 @@ def events(
         list[str] | None, typer.Option(help="Authorised by this ID, or shell user.")
     ] = None,
     outcomes: Annotated[list[str] | None, typer.Option("--outcome", help="Such as forced.")] = None,
+    doors: Annotated[list[str] | None, typer.Option("--door", help="Of a site.")] = None,
     since: Annotated[Text, typer.Option("--from", help="A local date, or date and time.")] = None,
     until: Annotated[Text, typer.Option("--to", help="Likewise; a date is included.")] = None,
     last: Annotated[int | None, typer.Option(min=0, max=10**9, help="Only so many.")] = None,
@@ -337,7 +350,7 @@ def events(
     """Print a terminal's journal, one JSON line an event."""
     from appliance.cli import events
 
-    events.run(home, ids or [], by or [], outcomes or [], (since, until), last, follow)
+    events.run(home, ids or [], by or [], outcomes or [], doors or [], (since, until), last, follow)
 
 
 @app.command()

@@ -29,7 +29,11 @@ def restore(folder: Path, path: Path, passphrase_file: Path | None, replace: boo
         raise HandgateError(f"{path} is not a file")
     done = backup.restore(path, folder, _passphrase(passphrase_file), act_now(), replace)
     say(f"Restored the settings, the journal and the people ({done.people:,}) into {folder}.")
-    if done.set_aside:
+    if done.is_in_a_site:
+        say("It catches up with its site once it is started, and sends what it had not yet.")
+    if done.set_aside and done.is_in_a_site:
+        say(f"What was there is in {done.set_aside}. Leave that until it has caught up.")
+    elif done.set_aside:
         say(
             f"What was there is in {done.set_aside}. Before you delete that, take out any punches"
             f" made since the backup: `handgate punches export --home {done.set_aside} --from DAY`."

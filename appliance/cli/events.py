@@ -24,6 +24,7 @@ def run(
     ids: Sequence[str],
     by: Sequence[str],
     outcomes: Sequence[str],
+    doors: Sequence[str],
     span: tuple[str | None, str | None],
     last: int | None,
     follow: bool,
@@ -32,8 +33,9 @@ def run(
         lines = Lines(home)
         since, before = (_moment(text, lines.zone, end) for end, text in enumerate(span))
         wanted = Wanted(
-            _uuids(home, ids), [*map(_outcome, outcomes)], since, before, _actors(home, by)
+            _uuids(home, ids), [*map(read_outcome, outcomes)], since, before, _actors(home, by)
         )
+        wanted = wanted._replace(doors=[x for door in doors for x in home.doors.in_journal(door)])
         last = 10 if follow and last is None and not since else last
         after = 0 if last is None else home.journal.before_last(last, wanted)
         while True:
@@ -83,7 +85,7 @@ def _actors(home: Home, names: Sequence[str]) -> list[str]:
     return [actor for name in names for actor in home.people.ever_with_id(name) or named[name]]
 
 
-def _outcome(text: str) -> Outcome:
+def read_outcome(text: str) -> Outcome:
     try:
         return Outcome(text.lower().replace("-", " ").replace("_", " "))
     except ValueError as error:

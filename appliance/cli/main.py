@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli import admin, console_commands, lab, timekeeping, unit
+from appliance.cli import admin, console_commands, lab, site_commands, timekeeping, unit
 from appliance.cli.common import DEFAULT_HOME, Home, launch_vision, say
 from appliance.cli.endings import end_by_unwinding
 from appliance.errors import HandgateError, SetUpError
@@ -192,6 +192,7 @@ app.add_typer(admin.app)
 app.add_typer(timekeeping.app)
 app.add_typer(unit.app)
 app.add_typer(console_commands.app)
+app.add_typer(site_commands.app)
 app.add_typer(lab.app)
 
 

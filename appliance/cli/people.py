@@ -5,6 +5,7 @@ import json
 import math
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from getpass import getpass
 from pathlib import Path
 
@@ -46,6 +47,12 @@ def change(folder: Path, ids: Sequence[str], texts: Texts, reason: str) -> None:
         changed = [home.people.save(amended(home, holder_of(home, x), texts), act) for x in ids]
         say(*cautions.about([holder_of(home, each) for each in ids]))
     say(f"{sum(map(bool, changed))} changed.")
+
+
+def renumber(folder: Path, typed_id: str, new_id: str, reason: str) -> None:
+    with acting(folder, reason) as (home, act), home.database.transaction():
+        home.people.save(replace(holder_of(home, typed_id), id=new_id), act)
+    say(f"{typed_id} is now {new_id}.")
 
 
 def set_payroll_id(folder: Path, typed_id: str, holder: int | None, text: str, reason: str) -> None:

@@ -6,7 +6,7 @@ from appliance.access.alarms import Alarm, Switch
 from appliance.access.door import Door
 from appliance.access.person import Person
 from appliance.access.records import Act, Outcome, Record
-from appliance.access.rules import Refusal, Rules
+from appliance.access.rules import Refusal
 from appliance.access.stamp import Stamp
 from appliance.access.wiegand import Card
 from appliance.daemon.relay import Relay
@@ -27,7 +27,7 @@ TAMPERED = "tampered"  # a file, for as long as the journal cannot say so
 class Entrance:
     def __init__(self, home: Home, hardware: Hardware, relay: Relay, reports: Reports) -> None:
         settings = home.settings.door
-        self.door, self.rules = Door(settings), Rules(home.settings, home.calendar)
+        self.door, self.rules = Door(settings), home.rules
         self.alarms: set[Alarm] = set()
         self.suspended: Refusal | None = None  # as it last settled
         self._home, self._hardware, self._relay, self._reports = home, hardware, relay, reports

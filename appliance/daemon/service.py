@@ -22,7 +22,7 @@ from appliance.hardware.systemd import notify
 from appliance.hardware.vision_launch import Launch
 from appliance.hardware.wiring import Button, Wiring
 from appliance.store.home import CONFIG, PANEL_KEY, WIRING, Home, exclusively, open_home
-from appliance.store.journal import Wanted
+from appliance.store.journal import HERE, Wanted
 
 FEED_SECONDS = 1.0
 
@@ -112,7 +112,7 @@ def _changed_settings(home: Home, wiring: Wiring) -> Record | None:
     """Nothing can tell who edited a file, but the journal can say that it was."""
     texts = {CONFIG: toml_text(home.settings), WIRING: toml_text(wiring)}
     digests: Details = {name: sha256(x.encode()).hexdigest()[:12] for name, x in texts.items()}
-    last = home.journal.latest(Wanted(outcomes=[Outcome.SETTINGS]))
+    last = home.journal.latest(Wanted(outcomes=[Outcome.SETTINGS], doors=[HERE]))
     is_same = last and last.details == digests
     return None if is_same else Record(Outcome.SETTINGS, None, digests)
 

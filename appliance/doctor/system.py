@@ -6,7 +6,6 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from appliance.access.rules import Rules
 from appliance.access.settings import Settings
 from appliance.access.stamp import ClockSource
 from appliance.daemon.loop import LOW_DISK_BYTES
@@ -16,6 +15,7 @@ from appliance.errors import HandgateError
 from appliance.files.toml import read_toml
 from appliance.geometry.ailments import Ailment
 from appliance.hardware.clock import SystemClock
+from appliance.links import status
 from appliance.store.home import CONFIG, DATABASE, KEY, RIG, WIRING, Home, open_home, read_rig
 
 MODULES = Path("/sys/module")
@@ -25,6 +25,7 @@ def findings(folder: Path) -> Iterator[Finding]:
     yield checked("permissions", lambda: _permissions(folder))
     yield checked("store", lambda: _store(folder))
     yield checked("access", lambda: _access(folder))
+    yield checked("links", lambda: _links(folder))
     yield checked("disk", lambda: _disk(folder))
     yield checked("clock", lambda: _clock(folder))
     yield checked("wiring", lambda: _wiring(folder))
@@ -69,7 +70,7 @@ def _access(folder: Path) -> str:
 
 def _troubles(home: Home) -> Iterator[str]:
     settings, now = home.settings, SystemClock(home.journal.last_trusted_time()).stamp()
-    if Rules(settings, home.calendar).bars_for_its_clock(home.people, now):
+    if home.rules.bars_for_its_clock(home.people, now):
         yield "nothing vouches for the time, so whoever has dates or a schedule is refused"
     if home.invitation.stands(now):
         yield "the button inside the case will enrol an administrator: do that now"
@@ -85,6 +86,17 @@ def _troubles(home: Home) -> Iterator[str]:
         except HandgateError as error:
             yield str(error)
             return
+
+
+def _links(folder: Path) -> str:
+    try:
+        with open_home(folder) as home:
+            troubles, count = [text for _, text in status.troubles(home)], len(home.links.all())
+    except HandgateError as error:
+        raise Caution("it needs the store") from error
+    if troubles:
+        raise Caution("; ".join(troubles))
+    return f"all are delivering ({count})" if count else "there is none"
 
 
 def _disk(folder: Path) -> str:

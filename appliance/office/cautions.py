@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from appliance.access.person import Person
 from appliance.access.records import Act
-from appliance.access.rules import Rules
 from appliance.attendance.workdays import ONE_DAY
 from appliance.errors import HandgateError
 from appliance.store.home import Home
@@ -21,7 +20,7 @@ class Cautions:
 
     def about(self, changed: Sequence[Person] = ()) -> Iterator[str]:
         home = self._home
-        if Rules(home.settings, home.calendar).bars_for_its_clock(changed, self._now):
+        if home.rules.bars_for_its_clock(changed, self._now):
             yield NO_CLOCK
         if self._had_administrators and not home.people.administrators():
             yield "No administrator can sign in at the terminal now: `handgate recover` enrols one."

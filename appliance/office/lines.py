@@ -12,6 +12,7 @@ from appliance.store.journal import Entry
 class Lines:
     def __init__(self, home: Home) -> None:
         self.zone, self.id_of = ZoneInfo(home.settings.timezone), lru_cache(None)(home.people.id_of)
+        self._door = home.doors.own()
 
     def of(self, entry: Entry) -> Details:
         record, details = entry.record, entry.record.details
@@ -30,4 +31,4 @@ class Lines:
             "id": self.id_of(record.person),
             "by": self.id_of(record.by) if is_a_uuid else record.by,
         }
-        return line | details
+        return line | {"door": entry.door or self._door, "key": entry.key} | details

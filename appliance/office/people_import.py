@@ -24,6 +24,7 @@ _OTHER_NAMES = {
     "last_name": "surname familyname",
     "enabled": "active status employmentstatus",
     "level": "authority",
+    "door_groups": "doorgroup",
     "card": "cardnumber cardno badge badgenumber",
     "facility": "facilitycode sitecode",
     "valid_from": "startdate",

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from appliance.access.door_groups import names_in
 from appliance.access.person import Entry, Level, Person, Side, check_pin
 from appliance.access.records import Act
 from appliance.access.wiegand import card_name
@@ -26,8 +27,11 @@ FIELDS = (
     "schedule",
     *DATES,
     "payroll_id",
+    "door_groups",
 )
-_CLEARED = {"schedule": "always"} | dict.fromkeys(("card", "pin", "payroll_id", *DATES), "none")
+_CLEARED = {"schedule": "always"} | dict.fromkeys(
+    ("card", "pin", "payroll_id", "door_groups", *DATES), "none"
+)
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "1", "active", "enabled"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "inactive", "disabled", "terminated", "left"), False
 )
@@ -92,6 +96,7 @@ def described(person: Person, is_enrolled: bool) -> dict[str, str | int | bool |
         "valid_from": str(person.valid_from or "") or None,
         "valid_until": str(person.valid_until or "") or None,
         "payroll_id": person.payroll_id,
+        "door_groups": person.door_groups,
     }
 
 
@@ -117,8 +122,16 @@ def _value(home: Home, person: Person, name: str, text: str, order: Order | None
             if not (number := re.fullmatch(r"([0-9]{1,3})([.,]0+)? ?%?", text)):
                 raise HandgateError(f"a threshold is a whole percentage, not {text[:40]!r}")
             return int(number[1])
+        case "door_groups":
+            return ",".join(sorted({_group(home, each) for each in names_in(text) or [text]}))
         case "schedule":
             if schedule := home.calendar.schedule(text):
                 return schedule.name
             raise HandgateError(f"no schedule is named {text[:40]!r}: see `handgate schedules`")
     return read_date(text, order)
+
+
+def _group(home: Home, name: str) -> str:
+    if group := home.doors.group(name):
+        return group.name
+    raise HandgateError(f"no door group is named {name[:40]!r}")

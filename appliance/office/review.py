@@ -15,7 +15,7 @@ class Review:
 
     def __init__(self, home: Home, period: Period, ids: Sequence[str], now: int) -> None:
         self.people = self.exceptions = 0
-        self._now = now
+        self._now, self._site = now, home.membership.standing()
         self._book, self._period, self._workers = home.timebook, period, workers_with(home, ids)
         self._first_lines: list[str] = []
         self._on_shift = self._forgotten = 0
@@ -60,8 +60,15 @@ class Review:
                 f"ID {each} was removed and added again within a workweek: check its overtime."
                 for each in self._added_again
             ),
+            *(self._awaited() if has_ended else ()),
             *self.elsewhere,
         ]
+
+    def _awaited(self) -> Iterator[str]:
+        site, workdays = self._site, self._book.workdays
+        if site and site.complete_until < workdays.bounds(self._period)[1]:
+            source = f"The door {site.laggard}" if site.laggard else "The site"
+            yield f"{source} may have punches that are not here yet: see `handgate site status`."
 
     def _is_one_week_on_two_cards(self, first: Timecard, second: Timecard) -> bool:
         if not first.worker.id or (first.worker.id, first.worker.name) != (

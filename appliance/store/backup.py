@@ -3,7 +3,8 @@
 The wiring is left behind. On another unit, the wrong relay polarity would hold the door open.
 """
 
-from contextlib import closing, suppress
+import os
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -17,15 +18,17 @@ from appliance.files.toml import read_toml
 from appliance.geometry.rig import Rig
 from appliance.store.database import Database
 from appliance.store.drafts import draft_folder
-from appliance.store.home import CONFIG, DATABASE, KEY, RIG, Home, exclusively, open_home
+from appliance.store.home import CONFIG, DATABASE, KEY, RIG, Home, exclusively, linking, open_home
 
 CARRIED = (CONFIG, RIG, KEY)
+_ASIDE = "replaced-"
 
 
 class Restored(NamedTuple):
     people: int
     kept_own_rig: bool
     set_aside: Path | None  # what was there before
+    is_in_a_site: bool
 
 
 def check_destination(path: Path) -> None:
@@ -57,7 +60,8 @@ def back_up(home: Home, path: Path, key: bytes, act: Act) -> None:
 def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) -> Restored:
     """Nothing in the folder changes until the backup has been opened whole."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with exclusively(folder), draft_folder(folder, path.stat().st_size) as drafts:
+    links = linking(folder) if (folder / KEY).exists() else nullcontext()
+    with exclusively(folder), links, draft_folder(folder, path.stat().st_size) as drafts:
         if not replace and (there := _people_in(folder)):
             raise HandgateError(
                 f"{folder} has people of its own ({there:,}): --replace sets them aside"
@@ -69,13 +73,20 @@ def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) 
         with open_home(drafts) as home:
             home.templates.check_key()
             home.journal.note(act, Outcome.RESTORED)
+            is_in_a_site = bool(home.membership.standing())
         people = _people_in(drafts)
         keeps_rig = _is_calibrated(folder)
         names = [name for name in CARRIED if not (name == RIG and keeps_rig)]
         aside = _set_aside(folder, names, act.stamp)
+        if aside and keeps_rig:  # or it would not open
+            write_private(aside / RIG, (folder / RIG).read_bytes())
         for name in (*names, DATABASE):  # until the last is there, the terminal will not start
             put_in_place(drafts / name, folder / name)
-    return Restored(people, keeps_rig, aside)
+    return Restored(people, keeps_rig, aside, is_in_a_site)
+
+
+def set_aside_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"{_ASIDE}*"))
 
 
 def _unpack(folder: Path) -> None:
@@ -107,7 +118,9 @@ def _set_aside(folder: Path, names: list[str], stamp: Stamp) -> Path | None:
     old = [*sorted(folder.glob(f"{DATABASE}*")), *filter(Path.exists, (folder / x for x in names))]
     if not old:
         return None
-    aside = Path(mkdtemp(prefix=f"replaced-{stamp.utc:%Y-%m-%d}-", dir=folder))
+    aside = Path(mkdtemp(prefix=f"{_ASIDE}{stamp.utc:%Y-%m-%d}-", dir=folder))
+    if os.geteuid() == 0:  # or the service could not send what it holds to the site
+        os.chown(aside, folder.stat().st_uid, folder.stat().st_gid)
     for path in old:
         path.rename(aside / path.name)
     return aside

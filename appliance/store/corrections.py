@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 from appliance.access.records import Act, Outcome
-from appliance.access.rules import Rules
 from appliance.access.stamp import Stamp
 from appliance.attendance.ledger import (
     PUNCHES,
@@ -67,15 +66,16 @@ class Corrections:
         person, entry, ledger = self.find(number)
         if isinstance(entry, Leave):
             self._check_open(person, entry)
-            doomed: list[Punch | Leave] = [entry]
+            # Two consoles may each have added it.
+            doomed: list[Punch | Leave] = [x for x in ledger.leave if x[:2] == entry[:2]]
         elif entry in ledger.unplaced:
             doomed = [*_with_repeats(entry, ledger.unplaced)]
         else:
             lock = None if entry.doubt else self._book.lock_on(person, entry, self._locks)
-            fixed = lock.through if lock else 0
-            if entry.number <= fixed:
+            if lock and lock.saw(entry):
                 self._check_open(person, entry)
-            doomed = [*_with_repeats(entry, [x for x in ledger.punches if x.number > fixed])]
+            free = [x for x in ledger.punches if not (lock and lock.saw(x))]
+            doomed = [*_with_repeats(entry, free)]
         for each in doomed:
             self._journal.note(self._act, Outcome.VOIDED, person, **mention_of(each))
         return [each.number for each in doomed]
@@ -145,7 +145,7 @@ def place_by_monotonic_time(home: Home, now: Stamp) -> None:
     if not home.timebook.unplaced("boot_id", now.boot_id, 1):
         return
     act = Act("the clock", now, "the true time became known")
-    rules = Rules(home.settings, home.calendar)
+    rules = home.rules
     with home.database.transaction():
         for entry in home.timebook.unplaced("boot_id", now.boot_id, SLICE):
             then = replace(now, utc=now.utc - timedelta(seconds=now.seconds_since(entry.stamp)))

@@ -1,5 +1,6 @@
 """Whom an ID meant at a moment. Hours can arrive after it has been given to someone else."""
 
+import math
 from collections import defaultdict
 from functools import cache
 from itertools import pairwise
@@ -18,6 +19,11 @@ class Holders:
         for worker in home.timebook.workers():
             self._holders[worker.id and folded(worker.id)].append(worker.uuid)
         self._forgotten = self._holders.pop("", [])
+        for holders in self._holders.values():
+            if len(holders) > 1:  # a site's people arrive in any order, but their events do not
+                holders.sort(
+                    key=lambda x: first.sequence if (first := self._first(x)) else math.inf
+                )
         self._first_event = cache(self._first)
 
     def at(self, typed_id: str, at: int) -> str:
@@ -46,7 +52,8 @@ class Holders:
         removed, added = self._first_event(holder, Outcome.REMOVED), self._first_event(successor)
         if removed and removed.stamp.trusted:
             return removed.stamp.at
-        return max(each.stamp.at for each in (removed, added) if each)  # one may have said 1970
+        # One may have said 1970.
+        return max((each.stamp.at for each in (removed, added) if each), default=0)
 
     def _first(self, person: str, *outcomes: Outcome) -> Entry | None:
         return self._home.journal.first(Wanted([person], outcomes))

@@ -2,12 +2,15 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from appliance.access.records import Act, Outcome
+from appliance.access.rules import Rules
 from appliance.access.settings import Settings
 from appliance.errors import HandgateError
 from appliance.files.private import write_private
@@ -18,12 +21,15 @@ from appliance.store.accounts import Accounts
 from appliance.store.calendar import Calendar
 from appliance.store.console_codes import ConsoleCodes
 from appliance.store.database import Database
+from appliance.store.doors import Doors
 from appliance.store.galleries import Galleries
 from appliance.store.health import Health
 from appliance.store.invitation import Invitation
 from appliance.store.journal import Journal
+from appliance.store.links import Links
 from appliance.store.lockouts import Lockouts
 from appliance.store.matchers import Matchers
+from appliance.store.membership import Membership
 from appliance.store.people import People
 from appliance.store.templates import Templates
 from appliance.store.timebook import Timebook
@@ -32,6 +38,7 @@ from appliance.store.vault import KEY_BYTES, Vault
 CONFIG, RIG, KEY, DATABASE = "config.toml", "rig.toml", "master.key", "handgate.db"
 WIRING, PANEL_KEY = "wiring.toml", "osdp.key"
 CONSOLE, BACKUP_KEY = "console.toml", "backup.key"
+LOCK_TRIES = 10
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,15 @@ class Home:
     health: Health
     accounts: Accounts
     console_codes: ConsoleCodes
+    doors: Doors
+    links: Links
+    membership: Membership
     database: Database
+    vault: Vault
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.settings, self.calendar, self.doors.admits)
 
 
 class InUseError(HandgateError):
@@ -63,16 +78,43 @@ def exclusively(folder: Path) -> Iterator[None]:
     """Two daemons would fight over one relay."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
+        if not _locks(descriptor, fcntl.LOCK_EX):
             raise InUseError(
                 f"a terminal is already running in {folder}; `sudo systemctl stop handgate` stops"
                 " an installed one"
-            ) from error
+            )
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def linking(folder: Path) -> Iterator[None]:
+    """Two processes would deliver each event twice."""
+    with (folder / KEY).open("rb") as file:
+        for _ in range(LOCK_TRIES):  # `is_linking` holds it for an instant
+            if _locks(file, fcntl.LOCK_EX):
+                break
+            time.sleep(0.02)
+        else:
+            raise InUseError(
+                f"`handgate links run` is at work in {folder}; `sudo systemctl stop handgate-links`"
+                " stops an installed one"
+            )
+        yield
+
+
+def is_linking(folder: Path) -> bool:
+    with (folder / KEY).open("rb") as file:
+        return not _locks(file, fcntl.LOCK_SH)
+
+
+def _locks(file: IO[bytes] | int, how: int) -> bool:
+    try:
+        fcntl.flock(file, how | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def create_home(folder: Path, settings: Settings, rig: Rig) -> None:
@@ -151,7 +193,11 @@ def open_home(folder: Path) -> Iterator[Home]:
             Health(database),
             Accounts(database, journal),
             ConsoleCodes(database, vault, journal),
+            Doors(database, journal),
+            Links(database, vault, journal),
+            Membership(database),
             database,
+            vault,
         )
 
 

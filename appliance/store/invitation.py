@@ -36,6 +36,9 @@ class Invitation:
                 return is_in_time and self._path.read_bytes() == token.encode()
         return False
 
+    def is_that_of_a_new_unit(self) -> bool:
+        return " any " in (self._database.value("SELECT invitation FROM terminal") or "")
+
     def use(self) -> None:
         self._database.change("UPDATE terminal SET invitation = NULL")
 

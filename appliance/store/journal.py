@@ -1,12 +1,15 @@
 """The append-only record of what happened. It names people by UUID only.
 
+In a site it holds the other terminals' events too, in the order of their arrival. So an event's
+sequence number is this terminal's own, and its key is the same everywhere.
+
 Each event is sealed together with a link to the one before. Only the newest link is stored, and
 making another takes the master key, so not even the last events can go unnoticed.
 """
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -20,8 +23,17 @@ from appliance.store.database import Database
 from appliance.store.vault import Vault
 
 PAGE = 2000  # events read at once: a reader that lingers would hold up a scrub
-_COLUMNS = "sequence, epoch, utc, clock_source, boot_id, monotonic, outcome, person, details, actor"
-_INSERT = f"INSERT INTO events ({_COLUMNS}, seal) VALUES ({', '.join('?' * 11)})"
+HERE = ""  # in place of a door's name
+_SEALED = (
+    "sequence, epoch, utc, clock_source, boot_id, monotonic, outcome, person, details, actor,"
+    " door, origin"
+)
+_COLUMNS = f"{_SEALED}, key"
+_INSERT = f"INSERT INTO events ({_SEALED}, seal) VALUES ({', '.join('?' * 13)})"
+_LAST_SUSPENSION = (
+    "SELECT ifnull(max(sequence), 0) FROM events INDEXED BY suspensions WHERE door = ''"
+    " AND outcome IN ('all clear', 'lockdown', 'tamper', 'tamper excused') AND outcome = ?"
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,8 @@ class Entry:
     sequence: int
     stamp: Stamp
     record: Record
+    door: str
+    key: str
 
 
 class Wanted(NamedTuple):
@@ -40,6 +54,7 @@ class Wanted(NamedTuple):
     since: datetime | None = None
     before: datetime | None = None
     by: Collection[str] = ()
+    doors: Collection[str] = ()
 
 
 EVERYTHING = Wanted()
@@ -71,19 +86,11 @@ class Journal:
 
     def extend(self, records: Iterable[Record], stamp: Stamp) -> None:
         """All of them, or none."""
-        with self._database.transaction() as connection:
-            epoch, link, last = connection.execute(
-                "SELECT epoch, link,"
-                " ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) FROM terminal"
-            ).fetchone()
-            when = stamp_columns(stamp)
-            for sequence, record in enumerate(records, last + 1):
-                what = (record.outcome, record.person, json.dumps(record.details), record.by)
-                seal = self._seal(link, row := (sequence, epoch, *when, *what))
-                connection.execute(_INSERT, (*row, seal))
-                link = self._link(seal)
-            query = "UPDATE terminal SET link = ?, last_trusted = ifnull(?, last_trusted)"
-            connection.execute(query, (link, _text(stamp.utc) if stamp.trusted else None))
+        self._write(records, stamp, HERE, None)
+
+    def adopt(self, record: Record, stamp: Stamp, door: str, key: str) -> None:
+        """One that another terminal recorded."""
+        self._write([record], stamp, door, key)
 
     def note(
         self, act: Act, outcome: Outcome, person: str | None = None, **details: Detail
@@ -95,9 +102,8 @@ class Journal:
         return datetime.fromisoformat(utc) if utc else None
 
     def suspension(self) -> Refusal | None:
-        """What has happened since the last all-clear."""
-        query = "SELECT ifnull(max(sequence), 0) FROM events WHERE outcome = ?"
-        last = partial(self._database.value, query)
+        """What has happened at this door since its last all-clear."""
+        last = partial(self._database.value, _LAST_SUSPENSION)
         cleared = last(Outcome.ALL_CLEAR)
         if last(Outcome.TAMPER) > max(cleared, last(Outcome.TAMPER_EXCUSED)):
             return Refusal.TAMPER
@@ -114,6 +120,21 @@ class Journal:
 
     def entry(self, sequence: int) -> Entry | None:
         return next(iter(self.chosen("?", sequence)), None)
+
+    def readable(self, sequence: int) -> Entry | None:
+        with suppress(HandgateError):
+            return self.entry(sequence)
+        return None
+
+    def sequence_of(self, key: str) -> int | None:
+        number: int | None = self._database.value("SELECT sequence FROM events WHERE key = ?", key)
+        return number
+
+    def key_of(self, sequence: int) -> str:
+        return self._database.value("SELECT key FROM events WHERE sequence = ?", sequence) or ""
+
+    def numbers_after(self, start: int, most: int, wanted: Wanted = EVERYTHING) -> list[int]:
+        return self._numbers(wanted, start, most, backwards=False)
 
     def chosen(self, sequences: str, *values: object) -> list[Entry]:
         """Those whose numbers a query gives."""
@@ -134,20 +155,18 @@ class Journal:
 
     def page(self, wanted: Wanted, start: int, most: int, backwards: bool) -> list[Entry]:
         """Those next after a number, or before it. It costs the same in any length of journal."""
-        beyond, order = ("<", "DESC") if backwards else (">", "ASC")
-        found: list[int] = []
-        # An index gives each outcome's events in order; those of several would all be sorted.
-        for part in [wanted._replace(outcomes=[x]) for x in {*wanted.outcomes}] or [wanted]:
-            where, values = _conditions(part)
-            query = f"SELECT sequence FROM events WHERE {where} AND sequence {beyond} ?"
-            rows = self._database.rows(f"{query} ORDER BY 1 {order} LIMIT ?", *values, start, most)
-            found += [number for (number,) in rows]
-        nearest = json.dumps(sorted(found, reverse=backwards)[:most])
+        nearest = json.dumps(self._numbers(wanted, start, most, backwards))
         return self.chosen("SELECT value FROM json_each(?)", nearest)[:: -1 if backwards else 1]
 
     def last_before(self, moment: datetime) -> int:
         query = "SELECT sequence FROM events WHERE utc < ? ORDER BY utc DESC, sequence DESC LIMIT 1"
         return int(self._database.value(query, _text(moment)) or 0)
+
+    def before_first_since(self, moment: datetime) -> int:
+        first = self._database.value(
+            "SELECT min(+sequence) FROM events WHERE utc >= ?", _text(moment)
+        )
+        return int(first - 1) if first else self.newest()
 
     def faults(self) -> Iterator[str]:
         """Whatever shows that the journal is not as it was written."""
@@ -158,7 +177,7 @@ class Journal:
         if oldest < 1:
             yield f"event {oldest} has been put in"
         link, last = self._link(b""), 0
-        for *row, seal in self._rows(EVERYTHING, 0):
+        for *row, _, seal in self._rows(EVERYTHING, 0):
             if row[0] > newest:
                 break
             if row[0] != last + 1:
@@ -173,6 +192,35 @@ class Journal:
     def seal_of(self, sequence: int) -> str | None:
         seal = self._database.value("SELECT seal FROM events WHERE sequence = ?", sequence)
         return seal.hex() if seal else None
+
+    def _write(
+        self, records: Iterable[Record], stamp: Stamp, door: str, origin: str | None
+    ) -> None:
+        with self._database.transaction() as connection:
+            epoch, link, last = connection.execute(
+                "SELECT epoch, link,"
+                " ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) FROM terminal"
+            ).fetchone()
+            when = stamp_columns(stamp)
+            for sequence, record in enumerate(records, last + 1):
+                what = (record.outcome, record.person, json.dumps(record.details), record.by)
+                seal = self._seal(link, row := (sequence, epoch, *when, *what, door, origin))
+                connection.execute(_INSERT, (*row, seal))
+                link = self._link(seal)
+            query = "UPDATE terminal SET link = ?, last_trusted = ifnull(?, last_trusted)"
+            connection.execute(query, (link, when[0] if stamp.trusted and not origin else None))
+
+    def _numbers(self, wanted: Wanted, start: int, most: int, backwards: bool) -> list[int]:
+        beyond, order = ("<", "DESC") if backwards else (">", "ASC")
+        found: list[int] = []
+        # An index gives one outcome's or door's events in order; several would all be sorted.
+        parts = [wanted._replace(outcomes=[x]) for x in {*wanted.outcomes}]
+        for part in parts or [wanted._replace(doors=[x]) for x in {*wanted.doors}] or [wanted]:
+            where, values = _conditions(part)
+            query = f"SELECT sequence FROM events WHERE {where} AND sequence {beyond} ?"
+            rows = self._database.rows(f"{query} ORDER BY 1 {order} LIMIT ?", *values, start, most)
+            found += [number for (number,) in rows]
+        return sorted(found, reverse=backwards)[:most]
 
     def _rows(self, wanted: Wanted, after: int) -> Iterator[tuple[Any, ...]]:
         where, values = _conditions(wanted)
@@ -197,10 +245,10 @@ class Journal:
 
 
 def _entry(row: tuple[Any, ...]) -> Entry:
-    sequence, epoch, *when, outcome, person, details, by, _ = row
+    sequence, epoch, *when, outcome, person, details, by, door, _, key, _ = row
     try:
         record = Record(Outcome(outcome), person, dict(json.loads(details)), by)
-        return Entry(epoch, sequence, stamp_from(*when), record)
+        return Entry(epoch, sequence, stamp_from(*when), record, door, key)
     except (ValueError, TypeError) as error:
         raise HandgateError(f"event {sequence} is damaged: {error}") from error
 
@@ -220,11 +268,13 @@ def _text(moment: datetime) -> str:
 def _conditions(wanted: Wanted) -> tuple[str, list[str]]:
     # A person has few events, and an outcome may have millions.
     outcome = "+outcome" if wanted.people else "outcome"
+    door = "+door" if wanted.people or wanted.outcomes else "door"
     terms, values = ["1"], list[str]()
     for column, among in (
         ("person", wanted.people),
         (outcome, wanted.outcomes),
         ("actor", wanted.by),
+        (door, wanted.doors),
     ):
         if among:
             terms.append(f"{column} IN ({', '.join('?' * len(among))})")

@@ -1,5 +1,6 @@
 """Approves a pay period, which freezes its hours in the journal, and reopens one."""
 
+import secrets
 from datetime import date
 
 from appliance.access.records import Act, Details, Outcome
@@ -22,7 +23,8 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
         raise HandgateError(f"{period} has not ended")
     if vouched and vouched.timestamp() < end and not act.stamp.trusted:
         raise HandgateError(f"nothing vouches for the clock, so {period} may not have ended")
-    through, filed = home.journal.newest(), filed_at(noon_of(period.first))
+    through, batch = home.journal.newest(), {"batch": secrets.token_hex(6)}
+    filed = filed_at(noon_of(period.first)) | batch
     records, total, exceptions, last_outs = [], Figures(), 0, dict[str, int]()
     for card in book.timecards(period, now):  # before the transaction, which holds up the door
         if card.open:
@@ -43,8 +45,9 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
         _check_open(home, period)
         details = _named(period, _moments(home, period))
         details |= {"through": through, "zone": home.settings.timezone, "rules": rules}
-        approval = act.record(Outcome.PAY_PERIOD_APPROVED, None, **details)
-        home.journal.extend([approval, *records], act.stamp)
+        approval = act.record(Outcome.PAY_PERIOD_APPROVED, None, **details, **batch)
+        # Last, so that another terminal never has the approval without its hours.
+        home.journal.extend([*records, approval], act.stamp)
     return len(records), total
 
 

@@ -1,9 +1,11 @@
 """Who is known to the terminal. Each change is journalled in the transaction that makes it."""
 
+import secrets
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from datetime import date
-from typing import Any
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from appliance.access.person import Entry, Level, Person, Side, check_payroll_id, folded
 from appliance.access.records import Act, Detail, Details, Outcome
@@ -16,7 +18,7 @@ from appliance.store.database import Database
 from appliance.store.journal import Journal, Wanted
 from appliance.store.names import Names
 from appliance.store.templates import Templates
-from appliance.store.vault import Vault
+from appliance.store.vault import DIGEST_BYTES, Vault
 
 _FIELDS = [each.name for each in fields(Person)]
 _COLUMNS = ", ".join(_FIELDS)
@@ -32,6 +34,13 @@ AFTER = (
 )
 # The journal says only that these changed.
 _IDENTIFYING = {"id", "name", "card", "pin", "payroll_id"}
+DESTROYED = "destroyed "  # starts an enrolment's name, once it has no template
+
+
+class Stored(NamedTuple):
+    person: Person
+    is_removed: bool
+    enrolment: str | None
 
 
 class People:
@@ -79,7 +88,10 @@ class People:
 
     def ever_with_id(self, typed_id: str) -> list[str]:
         """The UUIDs of whoever has had it, in turn."""
-        query = "SELECT uuid FROM people WHERE id = ? ORDER BY rowid"
+        query = (  # a site's people arrive in any order, but their events do not
+            "SELECT uuid FROM people WHERE id = ? ORDER BY folded_id NOT NULL,"
+            " (SELECT min(sequence) FROM events WHERE person = uuid)"
+        )
         return [uuid for (uuid,) in self._database.rows(query, typed_id)]
 
     def id_of(self, uuid: str | None) -> str | None:
@@ -104,25 +116,37 @@ class People:
 
     def pin_digest(self, uuid: str, pin: str) -> bytes:
         """Keyed, and not slow: no hash is slow enough to protect so few digits."""
-        return self._vault.digest("pin", f"{uuid} {pin}".encode())
+        return self._vault.wrap_pin(sha256(f"{uuid} {pin}".encode()).digest()[:DIGEST_BYTES])
+
+    def stored(self, uuid: str) -> Stored | None:
+        query = f"SELECT {_COLUMNS}, folded_id IS NULL, enrolment FROM people WHERE uuid = ?"
+        for *row, is_removed, enrolment in list(self._database.rows(query, uuid)):
+            return Stored(_person(tuple(row)), bool(is_removed), enrolment)
+        return None
+
+    def rivals(self, person: Person) -> Iterator[tuple[str, Person]]:
+        """Each detail that nobody may share, with whoever else has it."""
+        wanted = [("id", "folded_id", folded(person.id))]
+        wanted += [("card", "card", x) for x in (spellings(person.card) if person.card else ())]
+        wanted += [("payroll_id", "payroll_id", person.payroll_id)] if person.payroll_id else []
+        for detail, column, value in wanted:
+            others = f"{column} = ? AND uuid != ? AND +folded_id NOT NULL"
+            if holder := self._one(others, value, person.uuid):
+                yield detail, holder
 
     def check(self, person: Person) -> None:
         person.check()
         query = "SELECT 1 FROM people WHERE uuid = ? AND folded_id IS NULL"
         if self._database.value(query, person.uuid):
             raise HandgateError(f"ID {person.id} has been removed")
-        holder = self._one("folded_id = ?", folded(person.id))
-        if holder and holder.uuid != person.uuid:
+        for detail, holder in self.rivals(person):
+            if detail != "id":
+                what = "card" if detail == "card" else "payroll ID"
+                raise HandgateError(f"that {what} belongs to ID {holder.id}")
             taken = "is in use" if holder.id == person.id else f"would be taken for {holder.id}"
             raise HandgateError(f"ID {person.id} {taken}")
-        if not holder:
+        if not self.meant_by(person.id):
             self.check_fit(person.id)
-        for name in spellings(person.card) if person.card else ():
-            if holder := self._one("card = ? AND uuid != ?", name, person.uuid):
-                raise HandgateError(f"that card belongs to ID {holder.id}")
-        others = "payroll_id = ? AND uuid != ? AND folded_id NOT NULL"
-        if person.payroll_id and (holder := self._one(others, person.payroll_id, person.uuid)):
-            raise HandgateError(f"that payroll ID belongs to ID {holder.id}")
 
     def save(self, person: Person, act: Act) -> Outcome | None:
         """Adds or changes them; None if there was nothing to do."""
@@ -130,8 +154,7 @@ class People:
             if (old := self._one("uuid = ?", person.uuid)) == person:
                 return None
             self.check(person)
-            self._database.change(_SAVE, *_row(person), folded(person.id))
-            self._names.rename(person.uuid, old.name if old else "", person.name)
+            self.overwrite(old, person)
             outcome = Outcome.CHANGED if old else Outcome.ADDED
             self._journal.note(act, outcome, person.uuid, **_differences(old, person))
             if old and person.entry is Entry.CARD_AND_PIN:
@@ -146,10 +169,27 @@ class People:
             if person.entry is Entry.CARD_AND_PIN or (word and word.outcome is Outcome.WITHDREW):
                 raise PersonError("they have just chosen not to use a hand", person.uuid)
             self.save(person, act)
-            self._templates.put(person.uuid, template)
-            self._database.change("UPDATE people SET last_seen = '' WHERE uuid = ?", person.uuid)
-            self.note_use(person.uuid, act.stamp)
+            self.put_template(person.uuid, template, secrets.token_hex(8), act.stamp)
             self._journal.note(act, Outcome.ENROLLED, person.uuid, **details)
+
+    def overwrite(self, old: Person | None, new: Person, is_removed: bool = False) -> None:
+        """Like the next two, it checks nothing and journals nothing: its caller has."""
+        self._database.change(_SAVE, *_row(new), None if is_removed else folded(new.id))
+        self._names.rename(new.uuid, old.name if old else "", "" if is_removed else new.name)
+        if is_removed:
+            self._database.owe_a_scrub()
+
+    def put_template(self, uuid: str, template: Template, enrolment: str, now: Stamp) -> None:
+        self._templates.put(uuid, template)
+        query = "UPDATE people SET last_seen = '', enrolment = ? WHERE uuid = ?"
+        self._database.change(query, enrolment, uuid)
+        self.note_use(uuid, now)
+
+    def drop_template(self, uuid: str, enrolment: str | None) -> bool:
+        """Whether there was one."""
+        query = "UPDATE people SET last_seen = NULL, enrolment = ? WHERE uuid = ?"
+        self._database.change(query, enrolment, uuid)
+        return self._templates.destroy(uuid)
 
     def note_use(self, uuid: str, now: Stamp) -> None:
         """Never as earlier than the last sweep. The next one brings the future back to its day."""
@@ -158,10 +198,13 @@ class People:
         query = "UPDATE people SET last_seen = ?1 WHERE uuid = ?2 AND last_seen != ?1"
         self._database.change(query, day, uuid)
 
+    def note_use_elsewhere(self, uuid: str, then: Stamp) -> None:
+        query = "UPDATE people SET last_seen = ?1 WHERE uuid = ?2 AND last_seen < ?1"
+        self._database.change(query, str(then.utc.date() if then.trusted else date.max), uuid)
+
     def destroy_template(self, uuid: str, act: Act) -> None:
         with self._database.transaction():
-            self._database.change("UPDATE people SET last_seen = NULL WHERE uuid = ?", uuid)
-            if self._templates.destroy(uuid):
+            if self.drop_template(uuid, DESTROYED + secrets.token_hex(8)):
                 self._journal.note(act, Outcome.DESTROYED, uuid)
 
     def withdraw(self, uuid: str, act: Act) -> None:
@@ -177,9 +220,7 @@ class People:
             left = Person("", enabled=False, uuid=uuid)
             if not forget:
                 left = replace(left, id=old.id, name=old.name, payroll_id=old.payroll_id)
-            self._database.change(_SAVE, *_row(left), None)
-            self._names.rename(uuid, old.name, "")
-            self._database.owe_a_scrub()
+            self.overwrite(old, left, is_removed=True)
             self._journal.note(act, Outcome.REMOVED, uuid, forgotten=forget)
             self.destroy_template(uuid, act._replace(reason="removed"))
 

@@ -5,6 +5,13 @@ from collections.abc import Sequence
 APPLICATION_ID = int.from_bytes(b"Hand")
 _PUNCHES = "('punch', 'punch placed', 'punch imported', 'punch added')"
 _SINCE, _UNTIL = (f"json_extract(NEW.details, '$.{end}')" for end in ("since", "until"))
+_STANDS = "json_extract(NEW.details, '$.overruled') IS NULL"
+_UNLOCK = f"""DELETE FROM late WHERE at >= {_SINCE} AND at < {_UNTIL};
+    DELETE FROM locks WHERE until > {_SINCE} AND since < {_UNTIL};"""
+_SHARED_OF_A_PERSON = (
+    "id, name, level, enabled, entry, hand, card, pin, threshold, schedule, valid_from,"
+    " valid_until, payroll_id, door_groups, enrolment"
+)
 
 # A released migration never changes. The database's user_version counts those applied.
 MIGRATIONS: Sequence[Sequence[str]] = (
@@ -18,6 +25,7 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             unscrubbed INTEGER NOT NULL DEFAULT 0,
             swept TEXT,
             console_code TEXT,
+            door TEXT,  -- its name in a site
             people INTEGER NOT NULL DEFAULT 0,  -- these two spare a count of every row
             enrolled INTEGER NOT NULL DEFAULT 0
         ) STRICT""",
@@ -29,6 +37,9 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             rings INTEGER NOT NULL
         ) STRICT""",
         "CREATE TABLE holidays (day TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT",
+        """CREATE TABLE door_groups (
+            name TEXT PRIMARY KEY COLLATE NOCASE, doors TEXT NOT NULL, restricted INTEGER NOT NULL
+        ) STRICT""",
         # Whoever has been removed keeps a row, with no folded ID, so that their events have a name.
         """CREATE TABLE people (
             id TEXT NOT NULL,
@@ -40,11 +51,13 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             card TEXT UNIQUE,
             pin BLOB,
             threshold INTEGER NOT NULL,
-            schedule TEXT REFERENCES schedules,
+            schedule TEXT,  -- in a site, it may arrive later, or have gone
             valid_from TEXT,
             valid_until TEXT,
             payroll_id TEXT COLLATE NOCASE,
+            door_groups TEXT,
             uuid TEXT PRIMARY KEY,
+            enrolment TEXT,  -- random, and new whenever a template is made or destroyed
             folded_id TEXT UNIQUE,
             last_seen TEXT,  -- only while they have a template
             -- So that 9 comes before 10.
@@ -97,6 +110,12 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             details TEXT NOT NULL,
             actor TEXT,
             seal BLOB NOT NULL,
+            door TEXT NOT NULL DEFAULT '',  -- these two, if it came from another terminal
+            origin TEXT,
+            -- The same at every terminal. The seal sets apart two copies of one SD card.
+            key TEXT AS (ifnull(
+                origin, printf('%.12s-%010d-%.12s', epoch, sequence, lower(hex(seal)))
+            )),
             -- Its place on a time card. Derived, so that it cannot differ from what is sealed.
             at INTEGER AS (CAST(strftime('%s', CASE
                 WHEN outcome = 'punch' THEN iif(clock_source, substr(utc, 1, 19), NULL)
@@ -108,6 +127,10 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         "CREATE INDEX events_of_a_person ON events (person) WHERE person NOT NULL",
         "CREATE INDEX events_by_outcome ON events (outcome)",
         "CREATE INDEX events_by_time ON events (utc)",
+        "CREATE UNIQUE INDEX events_by_key ON events (key)",
+        "CREATE INDEX events_by_door ON events (door)",
+        """CREATE INDEX suspensions ON events (outcome)
+        WHERE door = '' AND outcome IN ('all clear', 'lockdown', 'tamper', 'tamper excused')""",
         *(
             f"""CREATE TRIGGER events_refuse_{name} BEFORE {change} ON events {condition}
             BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END"""
@@ -123,7 +146,9 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         "CREATE INDEX unplaced_by_boot ON unplaced (boot_id)",
         """CREATE TRIGGER punch_awaits_a_time AFTER INSERT ON events
         WHEN NEW.outcome = 'punch' AND NOT NEW.clock_source AND NEW.person NOT NULL
-        BEGIN INSERT INTO unplaced VALUES (NEW.sequence, NEW.person, NEW.boot_id); END""",
+        BEGIN INSERT INTO unplaced
+            VALUES (NEW.sequence, NEW.person, iif(NEW.door = '', NEW.boot_id, NULL));
+        END""",
         """CREATE TRIGGER punch_awaits_no_more AFTER INSERT ON events
         WHEN NEW.outcome IN ('punch placed', 'voided')
         BEGIN DELETE FROM unplaced WHERE sequence = json_extract(NEW.details, '$.punch'); END""",
@@ -131,17 +156,18 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         "CREATE TABLE locks (until INTEGER PRIMARY KEY, since INTEGER NOT NULL) STRICT",
         "CREATE TABLE late (sequence INTEGER PRIMARY KEY, person TEXT, at INTEGER) STRICT",
         f"""CREATE TRIGGER period_locks AFTER INSERT ON events
-        WHEN NEW.outcome = 'pay period approved' BEGIN
+        WHEN NEW.outcome = 'pay period approved' AND {_STANDS} BEGIN
+            {_UNLOCK}
             INSERT INTO locks VALUES ({_UNTIL}, {_SINCE});
             INSERT INTO late SELECT sequence, person, at FROM events NOT INDEXED
             WHERE sequence > json_extract(NEW.details, '$.through') AND outcome IN {_PUNCHES}
                 AND person NOT NULL AND at >= {_SINCE} AND at < {_UNTIL};
+            INSERT INTO late SELECT sequence, person, at FROM events NOT INDEXED WHERE sequence IN (
+                SELECT value FROM json_each(json_extract(NEW.details, '$.unseen'))
+            ) AND at >= {_SINCE} AND at < {_UNTIL};
         END""",
         f"""CREATE TRIGGER period_unlocks AFTER INSERT ON events
-        WHEN NEW.outcome = 'pay period reopened' BEGIN
-            DELETE FROM locks WHERE until = {_UNTIL};
-            DELETE FROM late WHERE at >= {_SINCE} AND at < {_UNTIL};
-        END""",
+        WHEN NEW.outcome = 'pay period reopened' AND {_STANDS} BEGIN {_UNLOCK} END""",
         f"""CREATE TRIGGER punch_is_late AFTER INSERT ON events
         WHEN NEW.outcome IN {_PUNCHES} AND NEW.person NOT NULL
             AND NEW.at >= (SELECT since FROM locks WHERE until > NEW.at ORDER BY until)
@@ -170,5 +196,66 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             vision TEXT NOT NULL,
             model BLOB NOT NULL
         ) STRICT""",
+        """CREATE TABLE links (
+            name TEXT PRIMARY KEY COLLATE NOCASE,
+            settings BLOB NOT NULL,
+            cursor INTEGER NOT NULL,  -- the last event that it has dealt with
+            fault TEXT
+        ) STRICT""",
+        """CREATE TABLE parked (
+            link TEXT COLLATE NOCASE REFERENCES links ON DELETE CASCADE,
+            sequence INTEGER,
+            cause TEXT NOT NULL,
+            is_due INTEGER NOT NULL DEFAULT 0,  -- to be tried again
+            PRIMARY KEY (link, sequence)
+        ) STRICT, WITHOUT ROWID""",
+        "CREATE INDEX parked_and_due ON parked (link) WHERE is_due",
+        """CREATE TABLE receipts (
+            link TEXT COLLATE NOCASE REFERENCES links ON DELETE CASCADE,
+            sequence INTEGER,
+            receipt TEXT NOT NULL,
+            PRIMARY KEY (link, sequence)
+        ) STRICT, WITHOUT ROWID""",
+        # One row, while the terminal is in a site.
+        """CREATE TABLE site (
+            id TEXT NOT NULL,
+            records INTEGER NOT NULL DEFAULT 0,  -- the position up to which it has fetched them
+            resend_until INTEGER NOT NULL DEFAULT 0,  -- the server may lack others' events to here
+            complete_until INTEGER NOT NULL DEFAULT 0,  -- it has every door's events until then
+            laggard TEXT,  -- the door that keeps that from being later
+            heard INTEGER NOT NULL DEFAULT 0  -- when it last had all that the server had
+        ) STRICT""",
+        "CREATE TABLE doors (name TEXT PRIMARY KEY) STRICT",
+        # Recent states of the server, and earlier ones to fall back on if it is restored.
+        """CREATE TABLE checkpoints (
+            era INTEGER PRIMARY KEY,
+            mark INTEGER NOT NULL,
+            token TEXT NOT NULL,
+            fetched INTEGER NOT NULL,
+            sent INTEGER NOT NULL
+        ) STRICT""",
+        # Digests of each record as the site has it, and as it was last offered to the site.
+        """CREATE TABLE shared (
+            kind TEXT, name TEXT, agreed TEXT, offered TEXT, PRIMARY KEY (kind, name)
+        ) STRICT, WITHOUT ROWID""",
+        """CREATE TABLE unsent (
+            kind TEXT, name TEXT, is_removal INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (kind, name)
+        ) STRICT""",
+        "CREATE INDEX unsent_removals ON unsent (is_removal) WHERE is_removal",
+        *(
+            f"""CREATE TRIGGER {table}_{change.split()[0].lower()}_is_unsent
+            AFTER {change} ON {table} WHEN EXISTS (SELECT 1 FROM site) BEGIN
+                INSERT INTO unsent VALUES ('{table}', lower({row}.{name}), {is_removal})
+                ON CONFLICT DO UPDATE SET is_removal = excluded.is_removal;
+            END"""
+            for table, name, updates, is_removal in (
+                ("people", "uuid", f"UPDATE OF {_SHARED_OF_A_PERSON}", "NEW.folded_id IS NULL"),
+                ("schedules", "name", "UPDATE", "0"),
+                ("holidays", "day", "UPDATE", "0"),
+                ("door_groups", "name", "UPDATE", "0"),
+            )
+            for change, row in (("INSERT", "NEW"), (updates, "NEW"), ("DELETE", "OLD"))
+            if (table, change) != ("people", "DELETE")
+        ),
     ),
 )

@@ -79,11 +79,15 @@ class Timebook:
         for entry in self._journal.entries(Wanted(outcomes=outcomes)):
             details: dict[str, Any] = entry.record.details
             period = Period(*(date.fromisoformat(details[end]) for end in ("from", "to")))
-            locks.pop(period, None)
+            if "overruled" in details:
+                continue
+            locks = {each: lock for each, lock in locks.items() if not each.overlaps(period)}
             if entry.record.outcome is Outcome.PAY_PERIOD_APPROVED:
                 moments = range(details["since"], details["until"])
                 workdays = _workdays(details["zone"], details["rules"])
-                locks[period] = Lock(period, moments, entry.sequence, details["through"], workdays)
+                unseen = frozenset(from_json(details.get("unseen", "[]")))
+                seen = details["through"], workdays, details["batch"], unseen
+                locks[period] = Lock(period, moments, entry.sequence, *seen)
         return [locks[period] for period in sorted(locks)]
 
     def period_of(self, day: date) -> Period:
@@ -134,9 +138,9 @@ class Timebook:
                     yield card
 
     def _approval(self, person: str, lock: Lock) -> Approval:
-        query = f"SELECT details {_ON_A_CARD} AND outcome = ? AND sequence > ?"
+        query = f"SELECT details {_ON_A_CARD} AND outcome = ? AND details ->> 'batch' = ?"
         at = noon_of(lock.period.first)
-        text = self._database.value(query, person, at, at + 1, Outcome.HOURS_APPROVED, lock.number)
+        text = self._database.value(query, person, at, at + 1, Outcome.HOURS_APPROVED, lock.batch)
         if not text:
             return Approval(lock, {}, range(0), 0)
         details = from_json(text)

@@ -38,10 +38,35 @@ class Vault:
         self._master_key = master_key
         self._layout = lru_cache(16)(_layout)  # a site's templates share a header or two
         self._digest_key = hmac.digest(master_key, b"digests", "sha256")
+        self._pin_key = hmac.digest(master_key, b"pins", "sha256")
+        self._cipher = AESGCM(hmac.digest(master_key, b"secrets", "sha256"))
 
     def digest(self, purpose: str, data: bytes) -> bytes:
         """One that nobody can make or test without the master key."""
         return hmac.digest(self._digest_key, f"{purpose} ".encode() + data, "sha256")[:DIGEST_BYTES]
+
+    def hide(self, purpose: str, plain: bytes) -> bytes:
+        nonce = os.urandom(NONCE_BYTES)
+        return nonce + self._cipher.encrypt(nonce, plain, purpose.encode())
+
+    def reveal(self, purpose: str, hidden: bytes) -> bytes | None:
+        """None unless it was hidden with this key, for this purpose, and has not been changed."""
+        try:
+            return self._cipher.decrypt(
+                hidden[:NONCE_BYTES], hidden[NONCE_BYTES:], purpose.encode()
+            )
+        except (InvalidTag, ValueError):
+            return None
+
+    def wrap_pin(self, digest: bytes) -> bytes:
+        """Always the same, so that it can be compared; and a site can carry it to another key."""
+        return aes_key_wrap(self._pin_key, digest)
+
+    def unwrap_pin(self, wrapped: bytes) -> bytes:
+        try:
+            return aes_key_unwrap(self._pin_key, wrapped)
+        except (InvalidUnwrap, ValueError):
+            return bytes(DIGEST_BYTES)  # of no PIN
 
     def new_key(self) -> bytes:
         return aes_key_wrap(self._master_key, os.urandom(KEY_BYTES))

@@ -15,9 +15,11 @@ from appliance.web.api import (
     door,
     events,
     health,
+    links,
     live,
     people,
     session,
+    site,
     timesheets,
     transfers,
 )
@@ -43,7 +45,7 @@ def create_app(console: Console) -> FastAPI:
     )
     app.state.console, app.state.aside = console, None
     api = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}})
-    for part in (*_PARTS, health, calibration, accounts):
+    for part in (*_PARTS, site, links, health, calibration, accounts):
         api.include_router(part.router)
 
     @api.get("/openapi.json", include_in_schema=False)

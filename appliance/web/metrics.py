@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from appliance.access.alarms import Alarm
 from appliance.access.records import Outcome
 from appliance.geometry.ailments import Ailment
+from appliance.links.status import MOST_COUNTED, link_states
 from appliance.store.health import Result
 from appliance.web.api.door import door_state
 from appliance.web.api.health import last_time
@@ -54,6 +55,16 @@ class _Terminal(Collector):
             states = GaugeMetricFamily(f"handgate_{label}", "1 while it lasts", labels=[label])
             for each in kinds:
                 states.add_metric([each.name.lower()], each in raised)
+            yield states
+        links = link_states(home)
+        for name, meaning, values in (
+            ("up", "Whether it is delivering", [not each.fault for each in links]),
+            ("waiting", f"Events, up to {MOST_COUNTED}", [each.waiting for each in links]),
+            ("parked", "Events that were refused for good", [each.parked for each in links]),
+        ):
+            states = GaugeMetricFamily(f"handgate_link_{name}", meaning, labels=["link"])
+            for link, number in zip(links, values, strict=True):
+                states.add_metric([link.name], number)
             yield states
         yield CounterMetricFamily("handgate_events", "In the journal", home.journal.newest())
         totals = home.health.totals()

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BeforeValidator, Field
@@ -22,15 +22,18 @@ from appliance.web.api import (
     door,
     events,
     health,
+    links,
     live,
     people,
+    site,
     timesheets,
 )
-from appliance.web.api.common import MOST_NUMBER, After, Who
+from appliance.web.api.common import MOST_NUMBER, After, Name, Who
 from appliance.web.api.timesheets import InPeriod
 from appliance.web.desk import (
     Administering,
     Anyone,
+    Desk,
     Enrolling,
     Known,
     Maintaining,
@@ -101,15 +104,14 @@ def everyone(
 
 @router.get("/add-person")
 def add_person(request: Request, desk: Enrolling) -> Response:
-    return render(request, "add_person", schedules=calendar.list_schedules(desk))
+    return render(request, "add_person", **_choices(desk))
 
 
 @router.get("/people/{who}")
 def one_person(request: Request, who: Who, desk: Reading) -> Response:
     person = people.show_person(who, desk)
     recent = events.list_events(events.Asked(person=person.uuid, limit=8), desk).events
-    schedules = calendar.list_schedules(desk)
-    return render(request, "person", person=person, events=recent, schedules=schedules)
+    return render(request, "person", person=person, events=recent, **_choices(desk))
 
 
 @router.get("/people/{who}/enrol")
@@ -148,17 +150,41 @@ def journal(
     desk: Reading,
     person: Typed = "",
     kind: Typed = "",
+    door: Typed = "",
     day: AnyDay = None,
     before: Annotated[int | None, Query(ge=0, le=MOST_NUMBER)] = None,
 ) -> Response:
-    asked = events.Asked(person=person, outcome=[*_OUTCOMES.get(kind, ())], day=day, before=before)
+    outcomes = [*_OUTCOMES.get(kind, ())]
+    asked = events.Asked(person=person, outcome=outcomes, door=door, day=day, before=before)
+    choices: dict[str, Any] = {"kinds": [*_OUTCOMES], "doors": desk.home.doors.names()}
     try:
         found, empty = events.list_events(asked, desk), "there is no such event"
     except NotFoundError as error:
         found, empty = events.Events(events=[], next=None), str(error)
+    return render(request, "events", found=found, empty=empty, asked=asked, kind=kind, **choices)
+
+
+@router.get("/site")
+def whole_site(request: Request, desk: Reading) -> Response:
+    overruled = events.list_events(events.Asked(limit=8, outcome=[Outcome.OVERRULED]), desk)
     return render(
-        request, "events", found=found, empty=empty, asked=asked, kind=kind, kinds=[*_OUTCOMES]
+        request,
+        "site",
+        site=site.show_site(desk),
+        groups=site.list_door_groups(desk),
+        links=links.list_links(desk),
+        overruled=overruled.events,
     )
+
+
+@router.get("/site/{name}")
+def parked(
+    request: Request,
+    name: Name,
+    desk: Reading,
+    after: Annotated[int, Query(ge=0, le=MOST_NUMBER)] = 0,
+) -> Response:
+    return render(request, "parked", name=name, found=links.list_parked(name, desk, after))
 
 
 @router.get("/timesheets")
@@ -228,3 +254,7 @@ def api_reference(request: Request, _: Known) -> Response:
 @router.get("/me")
 def own_account(request: Request, _: Known) -> Response:
     return render(request, "me", meanings=MEANINGS)
+
+
+def _choices(desk: Desk) -> dict[str, Any]:
+    return {"schedules": calendar.list_schedules(desk), "groups": site.list_door_groups(desk)}

@@ -20,7 +20,15 @@ ALARMS = (
 _TONES = {
     "good": {"accepted", "matched", "enrolled", "all clear", "mended", "ok"},
     "bad": {*ALARMS, "rejected", "refused", "fault", "failed"},
-    "warn": {"place again", "abandoned", "not enrolled", "needs care", "unlocked", "warning"},
+    "warn": {
+        "place again",
+        "abandoned",
+        "not enrolled",
+        "needs care",
+        "unlocked",
+        "warning",
+        "overruled",
+    },
     "info": {"punch", "measured"},
 }
 

@@ -6,6 +6,8 @@ _INSTEAD = {
     r": see `handgate exceptions [^`]*`": ": resolve them first",
     r"`handgate exceptions [^`]*` lists them": "That period's timesheet lists them",
     r": see `handgate schedules`": "",
+    r": if it is yet to join, give --ahead": "",
+    r"see `handgate site status`": "see the Site page",
     r": did you mean --period last\?": ".",
     r"with `people set-payroll-id` .*": "on their time card, or import them with the people",
     r"\b\d+ has been voided, or given .*": "that has been changed meanwhile: load the page again",

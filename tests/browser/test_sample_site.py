@@ -9,7 +9,7 @@ from tests.web.site import MARKUP, PASSWORD
 PAGES = (
     "/ /live /people /people/8 /people/4/enrol /add-person /schedules /events"
     " /timesheets?period=last /timesheets/2?period=last"
-    " /health /calibration /backup /accounts /reference /me /nowhere"
+    " /site /health /calibration /backup /accounts /reference /me /nowhere"
 )
 
 

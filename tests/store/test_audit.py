@@ -12,7 +12,7 @@ from appliance.geometry.rig import Rig
 from appliance.store.home import DATABASE, create_home, open_home
 from tests.acts import ACT
 
-COLUMNS = "epoch utc clock_source boot_id monotonic outcome person details actor seal"
+COLUMNS = "epoch utc clock_source boot_id monotonic outcome person details actor seal door origin"
 UNCOUNT = "UPDATE sqlite_sequence SET seq = (SELECT max(sequence) FROM events)"
 
 

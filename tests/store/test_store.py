@@ -163,7 +163,7 @@ def test_the_journal_keeps_events_in_order_with_their_stamps(home):
         "DELETE FROM events",
         "UPDATE events SET person = 'x'",
         "REPLACE INTO events SELECT sequence, epoch, utc, clock_source, boot_id, monotonic,"
-        " outcome, person, details, actor, seal FROM events",
+        " outcome, person, details, actor, seal, door, origin FROM events",
     ],
 )
 def test_the_journal_is_append_only(home, sql, change):

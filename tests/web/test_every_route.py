@@ -31,7 +31,8 @@ NEEDS = {
     "read": """
         GET /, GET /people, GET /people/{who}, GET /schedules, GET /events, GET /health,
         GET door, GET people, GET people/{who}, GET schedules, GET holidays, GET events,
-        GET health, GET health/re-enrol""",
+        GET health, GET health/re-enrol, GET /site, GET /site/{name}, GET site, GET door-groups,
+        GET links, GET links/{name}/parked""",
     "metrics": "GET /metrics",
     "enrol": """
         GET /live, GET /add-person, GET /people/{who}/enrol, GET live,
@@ -46,11 +47,12 @@ NEEDS = {
         POST timesheets/{who}/punches, POST timesheets/{who}/leave,
         PUT timesheets/{who}/payroll-id, PATCH punches/{number}, POST punches/{number}/approval,
         POST punches/{number}/void, POST periods/{day}/approval, POST periods/{day}/reopening,
-        POST imports/punches""",
+        POST imports/punches, POST links/{name}/retry, POST links/{name}/dismissal""",
     "door": """
         POST door/lockdown, POST door/all-clear, POST schedules, DELETE schedules/{name:path},
         PUT schedules/{name:path},
-        POST holidays, DELETE holidays/{day}""",
+        POST holidays, DELETE holidays/{day}, POST door-groups, PUT door-groups/{name:path},
+        DELETE door-groups/{name:path}""",
     "unlock": "POST door/unlock",
     "maintain": """
         GET /calibration, GET /backup, GET calibration, POST calibration, POST calibration/step,
@@ -77,6 +79,10 @@ def site(tmp_path_factory, millimetres):
         site.punch("03-03 08:00 in, 03-03 16:00 out, 03-04 08:00 in")
         site("console", "remote-unlock", "on")
         (site.home / BACKUP_KEY).write_bytes(sealing_key("a passphrase that is long"))
+        site("links", "webhook", "https://example.invalid/hook", "--name", "nothing")
+        with open_home(site.home) as home:
+            home.links.park("nothing", 1, MARKUP)
+            home.database.change("INSERT INTO door_groups VALUES (?, 'front', 0)", MARKUP)
         site.serve().run_terminal().keys("0042#")
         site.place(2)
         site("people", "set", "0042", "--schedule", MARKUP)
@@ -87,9 +93,10 @@ def site(tmp_path_factory, millimetres):
 
 
 def visit(client, route):
-    """So that nobody is removed, those two routes are given nobody's ID."""
+    """So that nothing is removed, three routes are given what is not there."""
     who = "404" if route.endswith(("removal", "withdrawal")) else "0042"
-    path = route.replace(":path", "").format(who=who, number=1, day="2025-03-03", name="nothing")
+    name = "other" if route.endswith("dismissal") else "nothing"
+    path = route.replace(":path", "").format(who=who, number=1, day="2025-03-03", name=name)
     body = (
         None
         if route.startswith("GET")

@@ -29,6 +29,7 @@ router = APIRouter(tags=["Events"])
 class Asked(Given):
     person: str | None = Field(default=None, max_length=40, description="A UUID, or an ID.")
     outcome: list[Outcome] = Field(default=[], max_length=len(Outcome))
+    door: str | None = Field(default=None, max_length=40, description="Of a site.")
     before: int | None = Field(default=None, ge=0, le=MOST_NUMBER, description="A sequence number.")
     day: date | None = Field(
         default=None, ge=date(1971, 1, 1), le=date(9000, 1, 1), description="Start from its end."
@@ -40,7 +41,9 @@ class Asked(Given):
 
 
 class Event(BaseModel):
-    sequence: int
+    sequence: int = Field(description="In this terminal's journal.")
+    key: str = Field(description="The same at each of a site's terminals, and in each link.")
+    door: str | None
     time: datetime
     clock_trusted: bool
     outcome: Outcome
@@ -61,6 +64,7 @@ def list_events(asked: Annotated[Asked, Query()], desk: Reading) -> Events:
     """The newest events first; or, with `after`, in order, for a program that follows them."""
     journal, lines = desk.home.journal, Lines(desk.home)
     wanted = Wanted(_uuids(desk, asked.person.strip()) if asked.person else (), asked.outcome)
+    wanted = wanted._replace(doors=desk.home.doors.in_journal(asked.door) if asked.door else ())
     start = MOST_NUMBER if asked.before is None else asked.before
     if asked.day:
         end = datetime.combine(asked.day + ONE_DAY, time(), lines.zone)
@@ -68,7 +72,7 @@ def list_events(asked: Annotated[Asked, Query()], desk: Reading) -> Events:
     start = start if asked.after is None else asked.after
     entries = journal.page(wanted, start, asked.limit + 1, backwards=asked.after is None)
     following = entries[asked.limit - 1].sequence if len(entries) > asked.limit else None
-    return Events(events=[_shown(desk, lines, x) for x in entries[: asked.limit]], next=following)
+    return Events(events=[event_of(desk, lines, x) for x in entries[: asked.limit]], next=following)
 
 
 def _uuids(desk: Desk, who: str) -> Sequence[str]:
@@ -78,7 +82,7 @@ def _uuids(desk: Desk, who: str) -> Sequence[str]:
     raise NotFoundError(f"nobody has had the ID {who!r}")
 
 
-def _shown(desk: Desk, lines: Lines, entry: Entry) -> Event:
+def event_of(desk: Desk, lines: Lines, entry: Entry) -> Event:
     line, record = lines.of(entry), entry.record
     is_private = record.outcome in OF_PAY and not desk.may(Scope.HOURS)
     details = {} if is_private else {name: line[name] for name in record.details}

@@ -12,9 +12,10 @@ from pydantic import BaseModel, Field
 from appliance.access.records import Outcome
 from appliance.daemon.loop import LOW_DISK_BYTES
 from appliance.doctor.findings import REMEDIES
+from appliance.links.status import troubles
 from appliance.store.health import Result
 from appliance.store.home import Home
-from appliance.store.journal import Wanted
+from appliance.store.journal import HERE, Wanted
 from appliance.web.api.common import MOST_NUMBER, PAGE, After
 from appliance.web.api.door import DoorState, door_state
 from appliance.web.desk import Desk, Reading
@@ -82,7 +83,9 @@ def list_concerns(desk: Reading, after: After = None) -> Concerns:
 
 
 def last_time(home: Home, outcome: Outcome) -> datetime | None:
-    found = home.journal.page(Wanted(outcomes=[outcome]), MOST_NUMBER, 1, backwards=True)
+    found = home.journal.page(
+        Wanted(outcomes=[outcome], doors=[HERE]), MOST_NUMBER, 1, backwards=True
+    )
     return found[0].stamp.utc.astimezone(home.timebook.workdays.zone) if found else None
 
 
@@ -110,6 +113,8 @@ def checks(desk: Desk, door: DoorState) -> Iterator[Check]:
         yield Check(name="Clock", result="warning", detail=detail)
     if (free := shutil.disk_usage(home.folder).free) >= LOW_DISK_BYTES:  # or else it is an ailment
         yield Check(name="Disk", result="ok", detail=f"{free / 1e9:,.1f} GB free")
+    for is_down, trouble in troubles(home):
+        yield Check(name="Links", result="failed" if is_down else "warning", detail=trouble)
     made = last_time(home, Outcome.BACKED_UP)
     detail = f"Last made on {made:%Y-%m-%d}" if made else "None has been made"
     is_recent = made and now.utc - made < BACKUP_AGE

@@ -7,11 +7,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from appliance.access.door_groups import names_in
 from appliance.access.person import Entry, Level, Person, Side
 from appliance.access.roles import Scope
 from appliance.access.tries import pin_claim
 from appliance.office.cautions import Cautions, check_nothing_is_owed
 from appliance.office.person_fields import amended, described
+from appliance.store.doors import MOST_GROUPS
 from appliance.web.api.common import PAGE, After, Done, Who, Why, check_cursor, done
 from appliance.web.desk import Desk, Enrolling, Reading
 
@@ -36,6 +38,7 @@ class PersonShown(BaseModel):
     schedule: str | None
     valid_from: date | None
     valid_until: date | None
+    door_groups: list[str]
     locked_out: bool
     concern: str | None = Field(description="Why they should enrol again.")
 
@@ -58,6 +61,7 @@ class Changes(Why):
     schedule: str | None = None
     valid_from: date | None = None
     valid_until: date | None = None
+    door_groups: list[str] | None = Field(None, max_length=MOST_GROUPS)
 
 
 class NewPerson(Changes):
@@ -157,6 +161,8 @@ def _save(desk: Desk, old: Person, given: Changes, verb: str) -> Saved:
     home, act = desk.home, desk.act(given.reason)
     values = given.model_dump(mode="json", exclude_unset=True)
     texts = {name: "none" if value is None else str(value) for name, value in values.items()}
+    if "door_groups" in values:
+        texts["door_groups"] = ",".join(given.door_groups or ["none"])
     is_unnamed = "name" in values and not (given.name or "").strip()
     new = amended(home, old, texts)
     new = replace(new, name="") if is_unnamed else new
@@ -164,6 +170,9 @@ def _save(desk: Desk, old: Person, given: Changes, verb: str) -> Saved:
         check_authority_over(desk, person)
     if new.threshold != old.threshold:
         desk.require(Scope.AUTHORITY, "change a threshold")
+    gained = {*names_in(new.door_groups)} - {*names_in(old.door_groups)}
+    if any(each.restricted and each.name in gained for each in home.doors.groups()):
+        desk.require(Scope.AUTHORITY, "give a restricted door group")
     is_a_new_way_in = (new.entry, new.card, new.pin) != (old.entry, old.card, old.pin)
     if new.entry is Entry.CARD_AND_PIN and is_a_new_way_in:
         desk.require(Scope.AUTHORITY, "let someone in with no hand")
@@ -180,6 +189,7 @@ def _shown(desk: Desk, person: Person) -> PersonShown:
         described(person, home.templates.has(person.uuid))
         | {
             "uuid": person.uuid,
+            "door_groups": names_in(person.door_groups),
             "has_card": bool(person.card),
             "card": person.card if desk.may(Scope.ENROL) else None,
             "locked_out": any(each.seconds_left(home.settings.visit, now) for each in tries),

@@ -21,7 +21,8 @@ function valuesOf(form, isPatch) {
     const { name, type, value } = field;
     if (!name || type === "file" || (isPatch && !isChanged(field))) continue;
     if (name.endsWith("[]")) {
-      if (field.checked) (values[name.slice(0, -2)] ??= []).push(value);
+      const ticked = [...form.elements].filter((each) => each.name === name && each.checked);
+      values[name.slice(0, -2)] = ticked.map((each) => each.value);
     } else if (type === "checkbox") values[name] = field.checked;
     else if (value || isPatch) values[name] = value || null;
   }

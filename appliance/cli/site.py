@@ -1,0 +1,121 @@
+"""handgate site"""
+
+import json
+import os
+import sys
+from getpass import getpass
+from pathlib import Path
+
+from appliance.access.door_groups import read_door
+from appliance.cli.acting import acting
+from appliance.cli.common import say
+from appliance.cli.links import read_authority
+from appliance.errors import HandgateError
+from appliance.files.private import write_private
+from appliance.links.settings import Remote
+from appliance.links.site import administration, joining
+from appliance.links.site.connection import NeedsPasswordError, connected
+from appliance.links.site.kinds import SHARED_SETTINGS
+from appliance.links.site.roster import roster_of
+from appliance.links.site.session import site_session
+from appliance.links.status import link_states
+from appliance.store.home import Home, InUseError, linking, open_home
+from appliance.store.links import SITE
+from appliance.store.vault import KEY_BYTES, Vault
+
+
+def init(address: str, key_file: Path, authority: Path | None) -> None:
+    if key_file.exists():
+        raise HandgateError(f"{key_file} already exists: choose another --key-file")
+    key = os.urandom(KEY_BYTES)
+    with connected(_owner(address, authority)) as connection, connection.transaction():
+        administration.create_site(connection, Vault(key))
+        write_private(key_file, f"{key.hex()}\n".encode())
+    say(
+        f"The site is ready, and its key is in {key_file}. Keep that away from the database's"
+        " server and its backups.",
+        "Run `handgate site join` on each terminal, first on the one that has the people.",
+    )
+
+
+def join(folder: Path, address: str, name: str, key_file: Path, authority: Path | None) -> None:
+    door, key = read_door(name), joining.read_key(key_file)
+    with acting(folder, "") as (home, act):
+        joining.join(home, _owner(address, authority), key, door, act)
+        say(f"This terminal is in the site as {door}.")
+        try:
+            _catch_up(home)
+        except InUseError:
+            say("It is catching up: `handgate links list` shows how far it has to go.")
+    say(
+        f"These in config.toml are now the whole site's: {', '.join(sorted(SHARED_SETTINGS))}."
+        " Restart a running terminal, so that it reads them."
+    )
+
+
+def revoke(address: str, name: str, authority: Path | None) -> None:
+    with connected(_owner(address, authority)) as connection:
+        administration.revoke_terminal(connection, door := read_door(name))
+    say(f"Revoked {door}. It still has its copy of the people, and its door still opens for them.")
+
+
+def sync(folder: Path) -> None:
+    with open_home(folder) as home:
+        _catch_up(home)
+
+
+def status(folder: Path) -> None:
+    with open_home(folder) as home:
+        members, own = roster_of(home), home.doors.own()
+        if _has_unsent(home):
+            say("This terminal has events or changes still to send: see `handgate links list`.")
+    for door, is_revoked, seen, news in members:
+        when = seen.isoformat(timespec="seconds") if seen else None
+        line = {"door": door, "is_this_one": door == own, "revoked": is_revoked, "seen": when}
+        print(json.dumps(line | {"in_touch": bool(news)} | (news.model_dump() if news else {})))
+
+
+def print_key(folder: Path) -> None:
+    with open_home(folder) as home:
+        print(joining.site_settings(home).key)
+
+
+def leave(folder: Path, anyway: bool) -> None:
+    with acting(folder, "") as (home, act):
+        if not home.membership.standing():
+            raise HandgateError("this terminal is in no site")
+        if not anyway and _has_unsent(home):
+            raise HandgateError(
+                "it has events or changes that the site lacks: let it catch up, or give --anyway"
+            )
+        joining.leave(home, act)
+    say(
+        "This terminal goes on alone: a removal at another door no longer reaches it.",
+        "Run `handgate site revoke` too, or the site will wait for its punches.",
+    )
+
+
+def _catch_up(home: Home) -> None:
+    settings = joining.site_settings(home)
+    with linking(home.folder), site_session(home, settings) as session:
+        session.finish()
+    home.links.report(SITE, None)
+    home.database.scrub()
+    say(f"In step with the site. People: {home.people.counts()[0]:,}.")
+
+
+def _has_unsent(home: Home) -> bool:
+    is_waiting = any(each.waiting for each in link_states(home) if each.name == SITE)
+    return is_waiting or home.membership.count_unsent() > 0
+
+
+def _owner(address: str, authority: Path | None) -> Remote:
+    """With a password from the keyboard, if the database turns out to want one."""
+    owner = Remote(address=address, secret="", authority=read_authority(authority))
+    try:
+        with connected(owner):
+            return owner
+    except NeedsPasswordError:
+        if not sys.stdin.isatty():
+            raise
+    return owner.model_copy(update={"secret": getpass("The database owner's password: ")})

@@ -1,0 +1,42 @@
+"""Where a link may connect: to this machine, or anywhere else with verified TLS."""
+
+import ipaddress
+import ssl
+from urllib.parse import SplitResult, urlsplit
+
+from appliance.errors import HandgateError
+
+
+def is_this_machine(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def read_address(text: str, plain: str) -> SplitResult:
+    """`plain` is a scheme, whose secure form ends in s. No message repeats a password."""
+    try:
+        parts = urlsplit(text.strip())
+        is_whole = parts.hostname and parts.hostname.encode("idna") and parts.port != 0
+    except ValueError:
+        is_whole = False
+    if not (is_whole and parts.scheme in (plain, f"{plain}s")) or len(text) > 2000:
+        raise HandgateError(f"write the address as {plain}s://HOST, or {plain}s://HOST:PORT")
+    if not text.strip().isprintable() or " " in text.strip():
+        raise HandgateError("an address has no spaces")
+    if parts.password is not None:
+        raise HandgateError("leave the password out of the address: the shell's history keeps it")
+    if parts.scheme == plain and not is_this_machine(parts.hostname or ""):
+        raise HandgateError(
+            f"beyond this machine it takes TLS: use {plain}s://, and --ca for your own authority"
+        )
+    return parts
+
+
+def tls_context(authority: str | None) -> ssl.SSLContext:
+    """It trusts that authority alone, or else the system's."""
+    try:
+        return ssl.create_default_context(cadata=authority)
+    except (ssl.SSLError, TypeError, ValueError) as error:
+        raise HandgateError("--ca takes a certificate, as PEM") from error

@@ -1,0 +1,31 @@
+"""An event as webhooks and MQTT give it."""
+
+from typing import Any
+
+from appliance.attendance.ledger import REFERENCES
+from appliance.office.lines import Lines
+from appliance.store.home import Home
+from appliance.store.journal import Entry
+
+# Whom a hand resembles would open the door. The rest are numbers of this terminal's own.
+_WITHHELD = {"resembles", "through", "seen", "unseen"}
+
+
+def type_of(outcome: str) -> str:
+    return outcome.replace(" ", "_")
+
+
+def message_of(home: Home, entry: Entry) -> dict[str, Any]:
+    line, record = Lines(home).of(entry), entry.record
+    details = {name: line[name] for name in record.details if name not in _WITHHELD}
+    for name in details.keys() & REFERENCES.get(record.outcome, ()):
+        details[name] = home.journal.key_of(int(details[name] or 0))
+    return {
+        "key": entry.key,
+        **{name: line[name] for name in ("time", "clock_trusted", "door")},
+        "person": record.person,
+        "id": line["id"],
+        "name": home.people.name_of(record.person) if record.person and line["id"] else None,
+        "by": line["by"],
+        "details": details,
+    }

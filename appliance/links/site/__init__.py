@@ -1,0 +1,1 @@
+"""Keeps a terminal in step with the others, through a PostgreSQL database."""

@@ -1,0 +1,179 @@
+"""Exchanges people, schedules, holidays, door groups and pay rules with the site."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from appliance.access.records import Outcome
+from appliance.errors import HandgateError
+from appliance.links.site.context import Context
+from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
+from appliance.links.site.merging import Agreed, Side, State, merge
+from appliance.links.site.server import Fetched, Offer
+
+BATCH = 100
+
+
+class Incoming(NamedTuple):
+    kind: str
+    name: str
+    state: State
+    counts: dict[str, int]
+    attachment: bytes
+
+
+class Outgoing(NamedTuple):
+    kind: str
+    name: str
+    state: State
+    offered: Agreed
+
+
+def read_record(body: bytes) -> Incoming:
+    text, _, attachment = body.partition(b"\n")
+    kind, name, grade, fields, counts = json.loads(text)
+    return Incoming(kind, name, State(fields, grade), counts, attachment)
+
+
+class Directory:
+    def __init__(self, context: Context) -> None:
+        self._context, self._home, self._book = context, context.home, context.home.membership
+        self._people = People(context.home, context.server.vault)
+        self._kinds = kinds_of(context.home, self._people)
+        self._rules: State | None = None
+        self._urgent = 0  # the position up to which those have been taken
+
+    @property
+    def fetched(self) -> int:
+        standing = self._book.standing()
+        return standing.records if standing else 0
+
+    def watch_the_rules(self) -> None:
+        """No trigger sees a file. One that is half edited can wait."""
+        with suppress(HandgateError):
+            if (rules := self._kinds[RULES].read("")) != self._rules:
+                self._book.set_unsent(RULES, "", True)
+                self._rules = rules
+
+    def fetch(self, last: int) -> bool:
+        """A batch; and whether there is more. Removals do not wait behind a backlog."""
+        context, server, after = self._context, self._context.server, self.fetched
+        if after >= last:
+            return False
+        if last - after > BATCH and (urgent := max(self._urgent, after)) < last:
+            batch = server.records(urgent, last, BATCH, only_urgent=True)
+            context.pace.write(batch, self._take, lambda _: context.save())
+            self._urgent = batch[-1].position if len(batch) == BATCH else last
+            if self._urgent < last:
+                return True
+        batch = server.records(after, last, BATCH)
+        context.pace.write(batch, self._take, lambda each: self._advance(each.position))
+        if len(batch) < BATCH and self.fetched < last:
+            self._advance(last)
+        return self.fetched < last
+
+    def send(self, only_removals: bool = False) -> bool:
+        """A batch; and whether there may be more. All but removals need every record fetched."""
+        context, outgoing = self._context, list[Outgoing]()
+        names = self._book.unsent(BATCH, only_removals)
+        context.pace.write(names, lambda each: outgoing.extend(self._offer(*each)))
+        if outgoing:
+            fetched = None if only_removals else self.fetched
+            if not (mark := context.server.put_records([*map(self._packed, outgoing)], fetched)):
+                return True
+            context.reach(mark)
+            if fetched is None:  # whether each was taken shows when it comes back
+                context.pace.write(outgoing, self._mark_as_told)
+            else:
+                context.pace.write(outgoing, self._agree, lambda _: context.save())
+                self._advance(fetched + len(outgoing))
+        return bool(names)
+
+    def _take(self, fetched: Fetched) -> None:
+        if not fetched.body:
+            return self._context.note_tampering(fetched)
+        kind, name, theirs, counts, attachment = read_record(fetched.body)
+        fields = {x: (digest, counts[x]) for x, digest in self._digests(name, theirs).items()}
+        own = self._kinds[kind].read(name)
+        ours = own and Side(own, self._digests(name, own))
+        known = self._known(kind, name)
+        if not any(each.fields for each in known) and own == NO_ROW:
+            ours = None  # it was never here
+        sites = Agreed(fields=fields, grade=theirs.grade)
+        state, agreed, contested = merge(ours, theirs, sites, known, self._kinds[kind].strictness)
+        if state != own:
+            if kind == PEOPLE:
+                for displaced in self._people.displace_rivals(name, state):
+                    self._note_displaced(*displaced)
+            self._kinds[kind].write(name, state, attachment, self._context.clock.stamp())
+        if contested:
+            self._note_overruled(kind, name, ", ".join(contested))
+        self._book.share(kind, name, agreed.model_dump_json(), None)
+        return self._book.set_unsent(kind, name, state != theirs or not agreed.is_held)
+
+    def _note_displaced(self, person: str, field: str, was: Any) -> None:
+        """If the site gave them that value, it has since changed it: their record is to come."""
+        (agreed, offered), now = self._known(PEOPLE, person), self._people.read(person)
+        digest, count = agreed.fields.get(field, ("", 0))
+        if now and digest == self._digests(person, State({field: was}))[field]:
+            agreed.fields[field] = self._digests(person, now)[field], count
+            self._book.share(PEOPLE, person, agreed.model_dump_json(), offered.model_dump_json())
+        else:
+            self._note_overruled(PEOPLE, person, field, "another door gave it to someone else")
+
+    def _note_overruled(
+        self, kind: str, name: str, fields: str, cause: str = "another door changed it too"
+    ) -> None:
+        what = fields if kind in (PEOPLE, RULES) else f"{kind}: {name}"
+        person = name if kind == PEOPLE else None
+        self._home.journal.note(
+            self._context.act, Outcome.OVERRULED, person, what=what.replace("_", " "), cause=cause
+        )
+
+    def _offer(self, kind: str, name: str) -> Iterator[Outgoing]:
+        """It is written down first: the answer may be lost."""
+        (agreed, _), state = self._known(kind, name), self._kinds[kind].read(name)
+        if not (state and agreed.differs_from(digests := self._digests(name, state), state.grade)):
+            return self._book.set_unsent(kind, name, False)
+        offered = agreed.followed_by(digests, state.grade)
+        self._book.share(kind, name, agreed.model_dump_json(), offered.model_dump_json())
+        yield Outgoing(kind, name, state, offered)
+        return None
+
+    def _packed(self, outgoing: Outgoing) -> Offer:
+        kind, name, (fields, grade), offered = outgoing
+        counts = {field: count for field, (_, count) in offered.fields.items()}
+        text = json.dumps([kind, name, grade, fields, counts]).encode()
+        key = (
+            name if kind == PEOPLE else self._context.server.vault.digest(kind, name.encode()).hex()
+        )
+        body = text + b"\n" + self._kinds[kind].attachment(name)
+        return Offer(f"{kind}/{key}", grade, kind != PEOPLE or grade > 0, body)
+
+    def _mark_as_told(self, outgoing: Outgoing) -> None:
+        if self._kinds[outgoing.kind].read(outgoing.name) == outgoing.state:
+            self._book.end_haste(outgoing.kind, outgoing.name)
+
+    def _agree(self, outgoing: Outgoing) -> None:
+        kind, name, state, offered = outgoing
+        self._book.share(kind, name, offered.model_dump_json(), None)
+        self._book.set_unsent(kind, name, self._kinds[kind].read(name) != state)
+
+    def _advance(self, position: int) -> None:
+        with self._home.database.transaction():
+            self._book.note(records=position)
+            self._context.save()
+
+    def _known(self, kind: str, name: str) -> tuple[Agreed, Agreed]:
+        agreed, offered = (
+            Agreed.model_validate_json(x or "{}") for x in self._book.shared(kind, name)
+        )
+        return agreed, offered
+
+    def _digests(self, name: str, state: State) -> dict[str, str]:
+        """Keyed, and dropped once a name is forgotten."""
+        digest = self._home.vault.digest
+        return {
+            x: digest(name, repr(value).encode())[:8].hex() for x, value in state.fields.items()
+        }

@@ -1,0 +1,160 @@
+"""Each kind of record that a site shares, read from the store and written to it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from itertools import count
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from appliance.access.person import Level, Person
+from appliance.access.settings import Settings
+from appliance.access.stamp import Stamp
+from appliance.errors import PersonError
+from appliance.files.private import write_private
+from appliance.files.toml import read_toml, toml_text
+from appliance.links.site.merging import State
+from appliance.matching.template import Template
+from appliance.store.home import CONFIG, Home
+from appliance.store.people import DESTROYED
+from appliance.store.vault import KEY_BYTES, Vault
+
+PEOPLE, RULES = "people", "rules"
+SHARED_SETTINGS = {"timezone", "attendance", "payroll", "privacy"}
+NO_ROW = State({"row": None})
+_WRAPPED_BYTES = KEY_BYTES + 8
+_PERSON = TypeAdapter(Person)
+
+
+class Kind:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def read(self, name: str) -> State | None:
+        raise NotImplementedError
+
+    def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
+        raise NotImplementedError
+
+    def attachment(self, name: str) -> bytes:
+        return b""
+
+    def strictness(self, field: str, value: Any) -> int:
+        """Of two changes to one field, the stricter stands; or else the first to reach the site."""
+        return 0
+
+
+class Rows(Kind):
+    """A table's. Any column that is not named is each door's own affair."""
+
+    def __init__(self, home: Home, table: str, columns: list[str], defaults: str = "") -> None:
+        super().__init__(home)
+        self._table, self._columns, self._defaults = table, columns, defaults
+
+    def read(self, name: str) -> State:
+        query = f"SELECT {', '.join(self._columns)} FROM {self._table} WHERE {self._columns[0]} = ?"
+        rows = list(self._home.database.rows(query, name))
+        return State({"row": list(rows[0])}) if rows else NO_ROW
+
+    def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
+        table, change = self._table, self._home.database.change
+        if row := state.fields["row"]:
+            marks = ", ".join("?" * len(row)) + self._defaults
+            updates = ", ".join(f"{each} = excluded.{each}" for each in self._columns)
+            change(
+                f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row
+            )
+        else:
+            change(f"DELETE FROM {table} WHERE {self._columns[0]} = ?", name)
+
+
+class PayRules(Kind):
+    """Or two consoles would give two timesheets."""
+
+    def read(self, name: str) -> State:
+        return State(self._settings().model_dump(mode="json", include=SHARED_SETTINGS))
+
+    def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
+        settings = Settings.model_validate(self._settings().model_dump() | state.fields)
+        write_private(self._home.folder / CONFIG, toml_text(settings).encode())
+
+    def _settings(self) -> Settings:
+        return read_toml(self._home.folder / CONFIG, Settings)
+
+
+class People(Kind):
+    """A template goes as it was enrolled. Each door then lets its own copy follow the hand."""
+
+    def __init__(self, home: Home, site_vault: Vault) -> None:
+        super().__init__(home)
+        self._site_vault = site_vault
+
+    def read(self, name: str) -> State | None:
+        if not (stored := self._home.people.stored(name)):
+            return None
+        person, is_removed, enrolment = stored
+        fields = _PERSON.dump_python(person, mode="json", exclude={"uuid", "pin"})
+        fields["pin"] = person.pin and self._home.vault.unwrap_pin(person.pin).hex()
+        return State(fields | {"enrolment": enrolment}, is_removed + (not person.id))
+
+    def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
+        home, old, enrolment = self._home, self._home.people.stored(name), state.fields["enrolment"]
+        home.people.overwrite(
+            old and old.person, person := self.person(name, state), state.grade > 0
+        )
+        if enrolment == (old and old.enrolment):
+            return
+        if attachment and not str(enrolment).startswith(DESTROYED):
+            wrapped, sealed = attachment[:_WRAPPED_BYTES], attachment[_WRAPPED_BYTES:]
+            template = self._site_vault.unseal(wrapped, sealed, name)
+            home.people.put_template(name, template, enrolment, now)
+            if old:
+                home.lockouts.clear(person.id)
+            if person.level is Level.ADMINISTRATOR and home.invitation.is_that_of_a_new_unit():
+                home.invitation.use()
+        else:
+            home.people.drop_template(name, enrolment)
+
+    def attachment(self, name: str) -> bytes:
+        with suppress(PersonError):
+            if kept := self._home.templates.of(name):
+                wrapped = self._site_vault.new_key()
+                template = Template(kept.enrolled, kept.enrolled, kept.placements)
+                return wrapped + self._site_vault.seal(wrapped, template, name)
+        return b""
+
+    def strictness(self, field: str, value: Any) -> int:
+        match field:
+            case "enabled" | "card":
+                return int(not value)
+            case "level":
+                return int(Level.ADMINISTRATOR - value)
+            case "valid_until":
+                return (date.max - date.fromisoformat(value)).days if value else 0
+        return int(field == "enrolment" and str(value).startswith(DESTROYED))
+
+    def person(self, name: str, state: State) -> Person:
+        pin = state.fields["pin"] and self._home.vault.wrap_pin(bytes.fromhex(state.fields["pin"]))
+        return _PERSON.validate_python(state.fields | {"uuid": name, "pin": pin})
+
+    def displace_rivals(self, name: str, state: State) -> Iterator[tuple[str, str, Any]]:
+        """Whoever else has their ID, card or payroll ID loses it: who, which, and its value."""
+        people = self._home.people
+        for detail, rival in () if state.grade else people.rivals(self.person(name, state)):
+            ids = (f"{rival.id[:9]}-{number}" for number in count(2))
+            value: Any = next(x for x in ids if not people.meant_by(x)) if detail == "id" else None
+            people.overwrite(rival, replace(rival, **{detail: value}))
+            yield rival.uuid, detail, getattr(rival, detail)
+
+
+def kinds_of(home: Home, people: People) -> dict[str, Kind]:
+    return {
+        PEOPLE: people,
+        RULES: PayRules(home),
+        # Or one schedule would unlock every door.
+        "schedules": Rows(home, "schedules", ["name", "hours"], defaults=", 0, 0"),
+        "holidays": Rows(home, "holidays", ["day", "name"]),
+        "door_groups": Rows(home, "door_groups", ["name", "doors", "restricted"]),
+    }
