@@ -49,7 +49,7 @@ install uninstall:
 	install/$@.sh
 
 bench: setup $(PEERS)
-	$(BIN)/python benchmarks/speed.py $(PHOTOS)
+	PYTHONPATH=. $(BIN)/python benchmarks/speed.py $(PHOTOS)
 
 build/%/installed: benchmarks/peers/%.txt
 	$(PYTHON) -m venv build/$*

@@ -10,6 +10,7 @@ import commands
 import console
 import door
 import identify
+import many_doors
 import photos
 import timesheet
 
@@ -23,6 +24,7 @@ def main(folder: Path) -> None:
     met = [*aam_fit.main(folder), *photos.main(folder), *identify.main()]
     os.sched_setaffinity(0, cores)  # the daemon has two processes, and a Pi has four cores
     met += [*door.main(), *commands.main(folder), *timesheet.main(), *console.main()]
+    met += many_doors.main()
     administration.main()
     if not all(met):
         sys.exit(f"{met.count(False)} of {len(met)} targets were missed.")

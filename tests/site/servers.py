@@ -57,7 +57,14 @@ class Postgres:
     def __init__(self, folder, **settings):
         self.folder, self.port, self.certificate = folder, free_port(), folder / "tls.pem"
         self._run(
-            "initdb", "--no-sync", "-U", "postgres", "--auth-host=scram-sha-256", "-E", "UTF8"
+            "initdb",
+            "--no-sync",
+            "-U",
+            "postgres",
+            "--auth-local=trust",
+            "--auth-host=scram-sha-256",
+            "-E",
+            "UTF8",
         )
         settings |= {"port": self.port, "listen_addresses": "127.0.0.1", "ssl": "on"}
         settings |= dict.fromkeys(("ssl_cert_file", "ssl_key_file"), self.certificate)
@@ -135,7 +142,8 @@ class Wire:
         self._listener, self._far_port = socket.create_server(("127.0.0.1", 0)), port
         self.port, self._ends = self._listener.getsockname()[1], []
         self.is_cut = self.is_silent = False
-        self.snaps, self._allowance, self._fatal = 0, None, None
+        self.carried = self.snaps = 0
+        self._allowance = self._fatal = None
         Thread(target=self._accept, daemon=True).start()
 
     def cut(self):
@@ -181,6 +189,7 @@ class Wire:
     def _carry(self, source, sink, doomed, is_answer):
         with suppress(OSError):
             while data := source.recv(1 << 16):
+                self.carried += len(data)
                 if self._fatal and self._fatal in data:
                     doomed.append(self._fatal)
                     self._fatal = None
