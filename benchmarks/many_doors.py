@@ -190,9 +190,9 @@ def _crowd(doors: dict[str, SiteSettings], people: list[str], heard: multiproces
 
 
 def _punches(door: str, people: list[str], count: int) -> dict[str, bytes]:
-    epoch, when = secrets.token_hex(6), stamp_columns(_CLOCK.stamp())
+    run, when = secrets.token_hex(8), stamp_columns(_CLOCK.stamp())
     return {
-        f"{epoch}-{number:010}-{secrets.token_hex(6)}": journals.event_body(door, when, record)
+        f"{run}-{number:010}-{secrets.token_hex(4)}": journals.event_body(door, when, record)
         for number, record in enumerate(_records(people, count))
     }
 

@@ -35,3 +35,12 @@ def admits(door: str, groups: Collection[DoorGroup], held: str | None) -> bool:
         return True
     is_confined = len(names) > sum(each.restricted for each in own)  # by one that has gone, too
     return not (is_confined or any(x.restricted and door in x.doors for x in groups))
+
+
+def narrower(groups: Collection[DoorGroup], one: str | None, other: str | None) -> str | None:
+    """From two lists of someone's groups, one that adds no restricted door and lifts no limit."""
+    restricted = {each.name.lower() for each in groups if each.restricted}
+    first, second = {*names_in(one)}, {*names_in(other)}
+    limits = [{x for x in each if x.lower() not in restricted} for each in (first, second)]
+    kept = (first & second) | ((limits[0] & limits[1]) or limits[1] or limits[0])
+    return ",".join(sorted(kept)) or None

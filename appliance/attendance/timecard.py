@@ -78,12 +78,15 @@ def _reckon(
     pairing = Pairing([x for x in punches if not x.doubt], workdays.rules, ledger.allowed)
     worked = list(shifts(pairing.stretches, workdays))
     pieces = list(approvals.owed(pieces_of(worked, workdays, approvals.cuts)))
-    leave = (each for each in ledger.paid_leave if period.holds(each.day))
+    paid_leave = ledger.paid_leave
+    leave = (each for each in paid_leave if period.holds(each.day))
     for when, figures in figures_by_day(pieces, leave, workdays, approvals.other_days).items():
         days[when].figures = figures
     for when, shift in _shown(worked, approvals) if part.near else worked:
         days[when].shifts.append(shift)
         days[when].notes += _clock_change(shift, workdays)
+    for each in sorted({*ledger.leave}.difference(paid_leave)):
+        days[each.day].notes.append(f"{each.kind} leave was added twice; the longer is paid")
     for punch in pairing.corrected:
         note = f"{punch.direction} at {workdays.clock_time(punch.at)} corrects the key before it"
         days[approvals.day_of(punch.at)].notes.append(note)

@@ -72,7 +72,7 @@ def describe_person(
     valid_from: Day = None,
     valid_until: Day = None,
     payroll_id: Annotated[Text, typer.Option(help="Theirs in ADP or Gusto, or none.")] = None,
-    door_groups: Annotated[Text, typer.Option(help="Names, with commas between; or none.")] = None,
+    door_groups: Annotated[list[str] | None, typer.Option(help="Their names, or none.")] = None,
     reason: Reason = NO_REASON,
     home: Home = DEFAULT_HOME,
 ) -> None:
@@ -82,7 +82,7 @@ def describe_person(
     texts |= {
         "threshold": threshold,
         "schedule": schedule,
-        "door_groups": door_groups,
+        "door_groups": ",".join(door_groups or ()),
         "pin": people.ask_pin() if pin else None,
     }
     texts |= {"valid_from": valid_from, "valid_until": valid_until, "payroll_id": payroll_id}

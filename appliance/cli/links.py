@@ -23,6 +23,8 @@ from appliance.office.selection import working_day
 from appliance.store.home import Home, is_linking, open_home
 from appliance.store.links import SITE
 
+_UNLISTED = {"kind", "secret", "key", "authority", "revision"}
+
 
 class Place(NamedTuple):
     """What every kind of link is given."""
@@ -41,6 +43,8 @@ def mqtt(place: Place, device: str | None, discovery: str, commands: bool) -> No
     with open_home(place.folder) as home:
         old = _old(home, place, "mqtt").get("device") or home.doors.own()
         device = read_door(device or old or f"door-{home.vault.digest('device', b'').hex()[:6]}")
+        if device != home.doors.own() and device in home.doors.names():
+            raise HandgateError(f"{device} is another door: each needs a --device of its own")
     _put(
         place,
         MqttSettings,
@@ -91,7 +95,9 @@ def frappe(
 def show(folder: Path) -> None:
     with open_home(folder) as home:
         for state in link_states(home):
-            print(json.dumps(state._asdict()))
+            settings = home.links.named(state.name).settings
+            options = {name: value for name, value in settings.items() if name not in _UNLISTED}
+            print(json.dumps(state._asdict() | {"options": options}))
 
 
 def remove(folder: Path, name: str) -> None:
@@ -136,13 +142,13 @@ def _put(place: Place, kind: type[LinkSettings], **own: object) -> None:
         raise HandgateError("a link's name is up to 40 letters, digits and dashes, and is not site")
     with acting(place.folder, "") as (home, act), home.database.transaction():
         old = _old(home, place, kind.model_fields["kind"].default)
-        since, cursor = old.get("since", act.stamp.utc), home.journal.newest()
+        cursor = home.journal.newest()
         if place.since:
             since = datetime.combine(working_day(place.since), time(), home.timebook.workdays.zone)
             cursor = home.journal.before_first_since(since)
         elif old:
             cursor = home.links.named(name).cursor
-        common = {"address": place.address.strip(), "authority": authority, "since": since}
+        common = {"address": place.address.strip(), "authority": authority}
         home.links.put(name, kind.model_validate(common | own).model_dump(mode="json"), cursor, act)
     is_running = is_linking(place.folder)
     say(f"Saved the link {name}. `handgate links list` shows how it is doing.")

@@ -19,7 +19,7 @@ from appliance.links.site.kinds import SHARED_SETTINGS
 from appliance.links.site.roster import roster_of
 from appliance.links.site.session import site_session
 from appliance.links.status import link_states
-from appliance.store.home import Home, InUseError, linking, open_home
+from appliance.store.home import Home, InUseError, is_linking, linking, open_home
 from appliance.store.links import SITE
 from appliance.store.vault import KEY_BYTES, Vault
 
@@ -47,6 +47,9 @@ def join(folder: Path, address: str, name: str, key_file: Path, authority: Path 
             _catch_up(home)
         except InUseError:
             say("It is catching up: `handgate links list` shows how far it has to go.")
+        else:
+            groups = [x.name for x in home.doors.groups() if x.restricted and door in x.doors]
+            say(f"This door is restricted by {', '.join(groups) or 'no door group'}.")
     say(
         f"These in config.toml are now the whole site's: {', '.join(sorted(SHARED_SETTINGS))}."
         " Restart a running terminal, so that it reads them."
@@ -61,7 +64,13 @@ def revoke(address: str, name: str, authority: Path | None) -> None:
 
 def sync(folder: Path) -> None:
     with open_home(folder) as home:
-        _catch_up(home)
+        joining.site_settings(home)
+        if not is_linking(folder):
+            _catch_up(home)
+        elif fault := home.links.named(SITE).fault:
+            raise HandgateError(f"`handgate links run` is trying, and is held up: {fault}")
+        else:
+            say("`handgate links run` is keeping this terminal in step.")
 
 
 def status(folder: Path) -> None:
@@ -91,7 +100,7 @@ def leave(folder: Path, anyway: bool) -> None:
         joining.leave(home, act)
     say(
         "This terminal goes on alone: a removal at another door no longer reaches it.",
-        "Run `handgate site revoke` too, or the site will wait for its punches.",
+        "Until it is revoked, the site waits for its punches.",
     )
 
 

@@ -1,6 +1,7 @@
 """Where a link may connect: to this machine, or anywhere else with verified TLS."""
 
 import ipaddress
+import re
 import ssl
 from urllib.parse import SplitResult, urlsplit
 
@@ -32,6 +33,14 @@ def read_address(text: str, plain: str) -> SplitResult:
             f"beyond this machine it takes TLS: use {plain}s://, and --ca for your own authority"
         )
     return parts
+
+
+def unanswered(error: Exception) -> HandgateError:
+    cause = re.sub(r"\[[^]]*] | \(_ssl[^)]*\)", "", str(error)) or type(error).__name__
+    hints = {"verify failed": "your own authority goes in --ca", "wrong version": "it has no TLS"}
+    return HandgateError(
+        "; ".join([f"no answer: {cause}", *(y for x, y in hints.items() if x in cause)])
+    )
 
 
 def tls_context(authority: str | None) -> ssl.SSLContext:

@@ -15,7 +15,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from appliance.errors import HandgateError
-from appliance.links.addresses import tls_context
+from appliance.links.addresses import tls_context, unanswered
 from appliance.links.settings import MqttSettings
 
 ANSWER_SECONDS, KEEPALIVE_SECONDS = 10.0, 15
@@ -43,7 +43,7 @@ def broker_of(settings: MqttSettings, will: tuple[str, str]) -> Iterator["Broker
         port = parts.port or PORTS[parts.scheme]
         client.connect(parts.hostname or "", port, KEEPALIVE_SECONDS, clean_start=True)
     except OSError as error:
-        raise HandgateError(f"no answer: {error}") from error
+        raise unanswered(error) from error
     client.loop_start()
     try:
         broker.await_answer("the connection")

@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 from appliance.errors import HandgateError
 from appliance.links.pace import Pace
-from appliance.links.settings import FrappeSettings, MqttSettings, WebhookSettings
 from appliance.store.home import Home
-from appliance.store.journal import Entry
+from appliance.store.journal import Entry, Wanted
 
 BATCH = 50
 MOST_SUSPECTS = 5
@@ -29,10 +28,10 @@ class Courier:
         self,
         home: Home,
         name: str,
-        settings: WebhookSettings | FrappeSettings | MqttSettings,
+        wanted: Wanted,
         deliver: Callable[[Entry], bool],
     ) -> None:
-        self._home, self._name, self._settings, self._send = home, name, settings, deliver
+        self._home, self._name, self._wanted, self._send = home, name, wanted, deliver
         self._cursor = self._saved = home.links.named(name).cursor
         self._pace, self._save_at = Pace(home.database), time.monotonic() + SAVE_SECONDS
 
@@ -42,11 +41,11 @@ class Courier:
         for number in (due := links.due(self._name, BATCH)):
             self._last_try(number)
         newest = journal.newest()
-        numbers = journal.numbers_after(self._cursor, BATCH, self._settings.wanted)
+        numbers = journal.numbers_after(self._cursor, BATCH, self._wanted)
         self._deliver(numbers)
         if len(numbers) < BATCH:
             self._cursor = max(self._cursor, newest)
-        if self._cursor != self._saved and time.monotonic() >= self._save_at:
+        if self._cursor != self._saved and (numbers or time.monotonic() >= self._save_at):
             self._save()
         return BATCH in (len(numbers), len(due))
 
@@ -87,11 +86,9 @@ class Courier:
 
     def _entry(self, number: int) -> Entry | None:
         try:
-            entry = self._home.journal.entry(number)
+            return self._home.journal.entry(number)
         except HandgateError as error:
             raise RefusedError(str(error)) from error
-        is_history = entry and entry.door and entry.stamp.trusted
-        return None if entry and is_history and entry.stamp.utc < self._settings.since else entry
 
     def _save(self) -> None:
         self._pace.write(

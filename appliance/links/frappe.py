@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from appliance.access.records import Outcome
-from appliance.attendance.bursts import repeated_by
+from appliance.attendance.bursts import bursts
 from appliance.attendance.pairing import LONGEST_STRETCH
 from appliance.attendance.punches import Direction, Punch
 from appliance.errors import NotFoundError
@@ -20,6 +20,7 @@ from appliance.store.journal import Entry
 
 MARK_SECONDS = 600.0
 MARGIN_SECONDS = 60  # in which a punch has been timed and not yet written
+UNANSWERED = "?"  # in place of a check-in's name: it may or may not be there
 _WORKING = (Direction.IN, Direction.TRANSFER)
 
 
@@ -27,13 +28,17 @@ _WORKING = (Direction.IN, Direction.TRANSFER)
 def frappe_session(home: Home, name: str, settings: FrappeSettings) -> Iterator["Checkins"]:
     headers = {"Accept": "application/json", "Accept-Language": "en"}
     with client_for(settings, Authorization=f"token {settings.secret}", **headers) as client:
-        yield Checkins(home, name, settings, FrappeApi(client, settings))
+        (api := FrappeApi(client, settings)).check_credentials()
+        yield Checkins(home, name, settings, api)
 
 
 class Checkins:
     def __init__(self, home: Home, name: str, settings: FrappeSettings, api: FrappeApi) -> None:
         self._home, self._name, self._settings, self._api = home, name, settings, api
-        self._courier, self._mark_at = Courier(home, name, settings, self._deliver), -math.inf
+        self._courier, self._mark_at = (
+            Courier(home, name, settings.wanted, self._deliver),
+            -math.inf,
+        )
         self._clock, self._local = SystemClock(), home.timebook.workdays.local
 
     def turn(self) -> bool:
@@ -57,34 +62,57 @@ class Checkins:
         number = int(details["punch"] or 0) if is_about_another else entry.sequence
         if not person or (at := self._home.timebook.moment_of(number)) is None:
             return False
-        ledger = self._home.timebook.ledger(person, at - LONGEST_STRETCH, at + 1)
-        receipt = self._home.links.receipt(self._name, number)
-        if outcome is Outcome.VOIDED:
-            old = next((each for each in ledger.voided if each.number == number), None)
-            return bool(old and receipt is not None and self._withdraw(old, receipt, ledger.sound))
-        for place, punch in enumerate(ledger.sound):
-            if punch.number == number and receipt is None and _is_news(punch, ledger.sound[:place]):
-                door = entry.door or self._home.doors.own() or "handgate"
-                name = self._api.add(
-                    self._employee(person), self._local(at), _log_type(punch), door
-                )
-                self._home.links.keep_receipt(self._name, number, name)
-                return True
-        return False
+        ledger = self._home.timebook.ledger(person, at - LONGEST_STRETCH, at + LONGEST_STRETCH)
+        sound, door = ledger.sound, entry.door or self._home.doors.own() or "handgate"
+        if not (punch := next((x for x in (*sound, *ledger.voided) if x.number == number), None)):
+            return False
+        # One that comes late, or goes, can change what a later transfer or repeat means.
+        others, wanted = [x for x in sound if x != punch], _checkins_of(sound)
+        swayed = (_checkins_of(sorted([punch, *others])) ^ _checkins_of(others)) - {punch}
+        was_sent = False
+        for each in (punch, *sorted(x for x in swayed if x.number < entry.sequence)):
+            if each in wanted:
+                was_sent |= self._add(person, each, door)
+            elif each != punch or outcome is Outcome.VOIDED:
+                was_sent |= self._withdraw(each, wanted)
+        return was_sent
 
-    def _withdraw(self, old: Punch, receipt: str, sound: list[Punch]) -> bool:
-        for twin in sound:
+    def _add(self, person: str, punch: Punch, door: str) -> bool:
+        if self._receipt(punch) not in (None, UNANSWERED):
+            return False
+        employee = self._employee(person)
+        self._keep(punch, UNANSWERED)
+        try:
+            name = self._api.add(employee, self._local(punch.at), _log_type(punch), door)
+        except RefusedError:
+            self._keep(punch, None)
+            raise
+        self._keep(punch, name)
+        return True
+
+    def _withdraw(self, old: Punch, wanted: set[Punch]) -> bool:
+        if (receipt := self._receipt(old)) is None:
+            return False
+        for twin in wanted:
             if (twin.at, _log_type(twin)) == (old.at, _log_type(old)):  # only its job was changed
-                if not self._home.links.receipt(self._name, twin.number):
-                    self._home.links.keep_receipt(self._name, twin.number, receipt)
+                if self._receipt(twin) in (None, UNNAMED, UNANSWERED):
+                    self._keep(twin, receipt)
+                self._keep(old, None)
                 return False
-        if receipt == UNNAMED:
+        if receipt in (UNNAMED, UNANSWERED):
             raise RefusedError(
-                f"it was voided here: delete their {_log_type(old)} at"
-                f" {self._local(old.at):%Y-%m-%d %H:%M:%S} in Frappe HR"
+                f"it does not count here: delete their {_log_type(old)} at"
+                f" {self._local(old.at):%Y-%m-%d %H:%M:%S} in Frappe HR, if it is there"
             )
         self._api.delete(receipt)
+        self._keep(old, None)
         return True
+
+    def _receipt(self, punch: Punch) -> str | None:
+        return self._home.links.receipt(self._name, punch.number)
+
+    def _keep(self, punch: Punch, receipt: str | None) -> None:
+        self._home.links.keep_receipt(self._name, punch.number, receipt)
 
     def _employee(self, person: str) -> str:
         try:
@@ -100,8 +128,13 @@ def _log_type(punch: Punch) -> str:
     return "IN" if punch.direction in _WORKING else "OUT"
 
 
-def _is_news(punch: Punch, earlier: list[Punch]) -> bool:
+def _checkins_of(punches: list[Punch]) -> set[Punch]:
     """Frappe HR knows nothing of jobs, and would take a repeat for the opposite punch."""
-    if punch.direction is Direction.TRANSFER and earlier and earlier[-1].direction in _WORKING:
-        return False
-    return not repeated_by(punch, earlier)
+    wanted, was_working = set(), False
+    for burst, _ in bursts(punches):
+        for place, punch in enumerate(burst):
+            is_repeat = place and burst[place - 1].direction is punch.direction
+            if not (is_repeat or (punch.direction is Direction.TRANSFER and was_working)):
+                wanted.add(punch)
+            was_working = punch.direction in _WORKING
+    return wanted

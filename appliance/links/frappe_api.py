@@ -26,6 +26,10 @@ class FrappeApi:
     def __init__(self, client: httpx.Client, settings: FrappeSettings) -> None:
         self._client, self._settings = client, settings
 
+    def check_credentials(self) -> None:
+        if not (answer := self._ask("GET", "method/frappe.auth.get_logged_user")).is_success:
+            raise answer.failure(_cause(answer))
+
     def add(self, employee: str, local: datetime, log_type: str, device: str) -> str:
         """The check-in's name."""
         fields: dict[str, object] = {
@@ -49,7 +53,7 @@ class FrappeApi:
     def delete(self, name: str) -> None:
         answer = self._ask("DELETE", f"resource/Employee%20Checkin/{quote(name, safe='')}")
         if answer.status == HTTPStatus.FORBIDDEN:
-            raise RefusedError(f"it was voided here, and the API's user may not delete {name}")
+            raise RefusedError(f"it does not count here, and the API's user may not delete {name}")
         if answer.status != HTTPStatus.NOT_FOUND:
             _check(answer)
 

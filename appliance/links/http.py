@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from appliance.errors import HandgateError
-from appliance.links.addresses import tls_context
+from appliance.links.addresses import tls_context, unanswered
 from appliance.links.courier import CrashedError
 from appliance.links.settings import Remote
 
@@ -52,5 +52,5 @@ def ask(client: httpx.Client, method: str, address: str, **options: Any) -> Answ
                 if len(body) > MOST_BYTES or time.monotonic() > deadline:
                     break
     except httpx.HTTPError as error:
-        raise HandgateError(f"no answer: {str(error) or type(error).__name__}") from error
+        raise unanswered(error) from error
     return Answer(response.status_code, body)

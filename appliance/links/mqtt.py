@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 def mqtt_session(home: Home, name: str, settings: MqttSettings) -> Iterator["Publisher"]:
     with broker_of(settings, (discovery.topic(settings, "availability"), OFFLINE)) as broker:
         yield (publisher := Publisher(home, name, settings, broker))
-        if name not in (each.name for each in home.links.all()):
+        now = next((each.settings for each in home.links.all() if each.name == name), {})
+        if any(now.get(x) != getattr(settings, x) for x in ("address", "device", "discovery")):
             publisher.take_down()
 
 
@@ -37,7 +38,7 @@ class Publisher:
     def __init__(self, home: Home, name: str, settings: MqttSettings, broker: Broker) -> None:
         self._home, self._settings, self._broker = home, settings, broker
         self._by, self._tickets = f"MQTT link {name}", Tickets()
-        self._courier = Courier(home, name, settings, self._deliver)
+        self._courier = Courier(home, name, settings.wanted, self._deliver)
         self._news: DoorNews | None = None
         self._retain(discovery.readings(settings))
         if settings.commands:

@@ -1,6 +1,5 @@
 """What each kind of link is told. The store keeps it encrypted."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -37,11 +36,7 @@ class SiteSettings(Remote):
         return Wanted(doors=[HERE])
 
 
-class Delivery(Remote):
-    since: datetime  # another door's earlier events are passed over, however late they arrive
-
-
-class WebhookSettings(Delivery):
+class WebhookSettings(Remote):
     kind: Literal["webhook"] = "webhook"
     outcomes: tuple[Outcome, ...] = ()
 
@@ -50,7 +45,7 @@ class WebhookSettings(Delivery):
         return Wanted(outcomes=self.outcomes)
 
 
-class FrappeSettings(Delivery):
+class FrappeSettings(Remote):
     kind: Literal["frappe"] = "frappe"
     field: str
     uses_payroll_ids: bool
@@ -62,7 +57,7 @@ class FrappeSettings(Delivery):
         return Wanted(outcomes=[*PUNCHES, Outcome.PUNCH_APPROVED, Outcome.VOIDED])
 
 
-class MqttSettings(Delivery):
+class MqttSettings(Remote):
     kind: Literal["mqtt"] = "mqtt"
     device: str
     discovery: str | None

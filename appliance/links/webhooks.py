@@ -35,7 +35,7 @@ def new_secret() -> str:
 @contextmanager
 def webhook_session(home: Home, name: str, settings: WebhookSettings) -> Iterator[Courier]:
     with client_for(settings) as client:
-        yield Courier(home, name, settings, partial(_post, home, settings, client))
+        yield Courier(home, name, settings.wanted, partial(_post, home, settings, client))
 
 
 def _post(home: Home, settings: WebhookSettings, client: httpx.Client, entry: Entry) -> bool:

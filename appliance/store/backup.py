@@ -73,7 +73,12 @@ def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) 
         with open_home(drafts) as home:
             home.templates.check_key()
             home.journal.note(act, Outcome.RESTORED)
-            is_in_a_site = bool(home.membership.standing())
+        if (site := _site_of(folder)) and site != _site_of(drafts):
+            raise HandgateError(
+                "this terminal is in a site, and the backup is not of that site, so removals would"
+                " no longer reach it: run `handgate site leave` first, and join again afterwards"
+            )
+        is_in_a_site = bool(_site_of(drafts))
         people = _people_in(drafts)
         keeps_rig = _is_calibrated(folder)
         names = [name for name in CARRIED if not (name == RIG and keeps_rig)]
@@ -96,6 +101,7 @@ def _unpack(folder: Path) -> None:
             write_private(folder / name, carried[name])
         connection.execute("DROP TABLE carried")
         connection.execute("DELETE FROM tokens")  # some may have been revoked since
+        connection.execute("UPDATE unsent SET is_restored = 1")
         connection.execute("UPDATE terminal SET console_code = NULL")
         # The first unit may have gone on recording, under the same sequence numbers.
         connection.execute("UPDATE terminal SET epoch = lower(hex(randomblob(16)))")
@@ -106,6 +112,12 @@ def _people_in(folder: Path) -> int:
     with suppress(HandgateError), closing(Database(folder / DATABASE)) as database:
         return int(database.value("SELECT count(folded_id) FROM people"))
     return 0
+
+
+def _site_of(folder: Path) -> str | None:
+    with suppress(HandgateError), closing(Database(folder / DATABASE)) as database:
+        return database.value("SELECT id FROM site") or None
+    return None
 
 
 def _is_calibrated(folder: Path) -> bool:

@@ -31,7 +31,7 @@ _SEALED = (
 _COLUMNS = f"{_SEALED}, key"
 _INSERT = f"INSERT INTO events ({_SEALED}, seal) VALUES ({', '.join('?' * 13)})"
 _LAST_SUSPENSION = (
-    "SELECT ifnull(max(sequence), 0) FROM events INDEXED BY suspensions WHERE door = ''"
+    "SELECT ifnull(max(sequence), 0) FROM events INDEXED BY suspensions WHERE door = ?"
     " AND outcome IN ('all clear', 'lockdown', 'tamper', 'tamper excused') AND outcome = ?"
 )
 
@@ -104,10 +104,14 @@ class Journal:
     def suspension(self) -> Refusal | None:
         """What has happened at this door since its last all-clear."""
         last = partial(self._database.value, _LAST_SUSPENSION)
-        cleared = last(Outcome.ALL_CLEAR)
-        if last(Outcome.TAMPER) > max(cleared, last(Outcome.TAMPER_EXCUSED)):
-            return Refusal.TAMPER
-        return Refusal.LOCKDOWN if last(Outcome.LOCKDOWN) > cleared else None
+        is_locked_down, cleared_here = False, last(HERE, Outcome.ALL_CLEAR)
+        # Under its own name come the events that a restore had lost. They end nothing later.
+        for door in {HERE, self._database.value("SELECT door FROM terminal") or HERE}:
+            cleared = max(cleared_here, last(door, Outcome.ALL_CLEAR)) if door else cleared_here
+            if last(door, Outcome.TAMPER) > max(cleared, last(door, Outcome.TAMPER_EXCUSED)):
+                return Refusal.TAMPER
+            is_locked_down |= last(door, Outcome.LOCKDOWN) > cleared
+        return Refusal.LOCKDOWN if is_locked_down else None
 
     def latest(self, wanted: Wanted) -> Record | None:
         return next((x.record for x in self.entries(wanted, self.before_last(1, wanted))), None)

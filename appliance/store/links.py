@@ -83,13 +83,13 @@ class Links:
 
     def dismiss(self, name: str, sequence: int | None, act: Act) -> int:
         with self._database.transaction():
-            if count := self.unpark(self.named(name).name, sequence):
+            if count := _some(self.unpark(self.named(name).name, sequence), name, sequence):
                 self._journal.note(act, Outcome.LINK, link=name, dismissed=count)
         return count
 
     def retry(self, name: str, sequence: int | None = None) -> int:
         query = "UPDATE parked SET is_due = 1 WHERE link = ?1 AND sequence = ifnull(?2, sequence)"
-        return self._database.change(query, self.named(name).name, sequence)
+        return _some(self._database.change(query, self.named(name).name, sequence), name, sequence)
 
     def due(self, name: str, most: int) -> list[int]:
         query = (
@@ -114,7 +114,7 @@ class Links:
         receipt: str | None = self._database.value(query, name, sequence)
         return receipt
 
-    def keep_receipt(self, name: str, sequence: int, receipt: str) -> None:
+    def keep_receipt(self, name: str, sequence: int, receipt: str | None) -> None:
         self._database.change("REPLACE INTO receipts VALUES (?, ?, ?)", name, sequence, receipt)
 
     def _links(self, condition: str, *values: object) -> list[Link]:
@@ -123,3 +123,9 @@ class Links:
             Link(name, json.loads(self._vault.reveal("link", hidden) or "{}"), *rest)
             for name, hidden, *rest in list(self._database.rows(query, *values))
         ]
+
+
+def _some(count: int, name: str, sequence: int | None) -> int:
+    if sequence and not count:
+        raise NotFoundError(f"{name} has not parked event {sequence}")
+    return count

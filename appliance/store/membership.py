@@ -48,8 +48,9 @@ class Membership:
             connection.execute("UPDATE terminal SET door = ?", (door,))
 
     def end(self) -> None:
+        """What was agreed is kept: if the site is made again, it shows whose copy is the later."""
         with self._database.transaction() as connection:
-            for table in ("site", "checkpoints", "shared", "unsent"):
+            for table in ("site", "checkpoints", "unsent"):
                 connection.execute(f"DELETE FROM {table}")
 
     def checkpoints(self) -> list[Checkpoint]:
@@ -72,12 +73,20 @@ class Membership:
             connection.execute("UPDATE shared SET agreed = json_set(agreed, '$.is_held', 0)")
             for kind, name in KINDS.items():
                 is_removal = "folded_id IS NULL" if kind == "people" else "0"
-                connection.execute(
-                    f"REPLACE INTO unsent SELECT '{kind}', lower({name}), {is_removal} FROM {kind}"
-                )
-            connection.execute("INSERT OR IGNORE INTO unsent SELECT kind, name, 0 FROM shared")
+                rows = f"SELECT '{kind}', lower({name}), {is_removal} FROM {kind}"
+                connection.execute(f"REPLACE INTO unsent (kind, name, is_removal) {rows}")
+            connection.execute(
+                "INSERT OR IGNORE INTO unsent (kind, name) SELECT kind, name FROM shared"
+            )
 
-    def unsent(self, most: int, only_removals: bool) -> list[tuple[str, str]]:
+    def give_way_in_what_was_restored(self) -> None:
+        """The site has heard what became of those changes: its word stands, unless it is laxer."""
+        restored = "(kind, name) IN (SELECT kind, name FROM unsent WHERE is_restored)"
+        with self._database.transaction():
+            if self._database.change(f"DELETE FROM shared WHERE {restored}"):
+                self.note(records=0)
+
+    def unsent(self, most: int, only_removals: bool = False) -> list[tuple[str, str]]:
         """Of records, by kind and name."""
         where = "WHERE is_removal" if only_removals else ""
         return [*self._database.rows(f"SELECT kind, name FROM unsent {where} LIMIT ?", most)]

@@ -33,7 +33,7 @@ AFTER = (
     " FROM people WHERE uuid = ?1)"
 )
 # The journal says only that these changed.
-_IDENTIFYING = {"id", "name", "card", "pin", "payroll_id"}
+IDENTIFYING = {"id", "name", "card", "pin", "payroll_id"}
 DESTROYED = "destroyed "  # starts an enrolment's name, once it has no template
 
 
@@ -153,7 +153,8 @@ class People:
         with self._database.transaction():
             if (old := self._one("uuid = ?", person.uuid)) == person:
                 return None
-            self.check(person)
+            if not (old and person == replace(old, enabled=False)):  # whatever a merge has left
+                self.check(person)
             self.overwrite(old, person)
             outcome = Outcome.CHANGED if old else Outcome.ADDED
             self._journal.note(act, outcome, person.uuid, **_differences(old, person))
@@ -267,7 +268,7 @@ def _differences(old: Person | None, new: Person) -> Details:
     details: Details = {
         f"new_{name}": str(value) if isinstance(value, date | Level) else value
         for name, value in changed.items()
-        if name not in _IDENTIFYING
+        if name not in IDENTIFYING
     }
-    unsaid = ", ".join(name for name in changed if name in _IDENTIFYING)
+    unsaid = ", ".join(name for name in changed if name in IDENTIFYING)
     return details | {"changed": unsaid} if unsaid else details

@@ -25,8 +25,8 @@ def advance(database: Database, today: date) -> None:
 def overdue(database: Database, limits: PrivacySettings, today: date, most: int) -> dict[str, str]:
     """Why each must go, by its owner's UUID."""
     today = min(today, date.fromisoformat(database.value("SELECT swept FROM terminal")))
-    # Cut off from its site, it cannot know that nobody has used another door, or been renewed.
-    heard = database.value("SELECT date(heard, 'unixepoch') FROM site")
+    # While any door of a site is unheard, someone may have used it, or been renewed there.
+    heard = database.value("SELECT date(min(heard, complete_until), 'unixepoch') FROM site")
     today = min(today, date.fromisoformat(heard)) if heard else today
     found: dict[str, str] = {}
     for column, days, reason in (

@@ -8,6 +8,12 @@ _SINCE, _UNTIL = (f"json_extract(NEW.details, '$.{end}')" for end in ("since", "
 _STANDS = "json_extract(NEW.details, '$.overruled') IS NULL"
 _UNLOCK = f"""DELETE FROM late WHERE at >= {_SINCE} AND at < {_UNTIL};
     DELETE FROM locks WHERE until > {_SINCE} AND since < {_UNTIL};"""
+_IS_LATE = f"""outcome IN {_PUNCHES} AND person NOT NULL AND at >= {_SINCE} AND at < {_UNTIL}
+    AND NOT EXISTS (
+        SELECT 1 FROM events AS void INDEXED BY time_cards
+        WHERE void.person = events.person AND void.at = events.at AND void.outcome = 'voided'
+            AND json_extract(void.details, '$.punch') = events.sequence
+    )"""
 _SHARED_OF_A_PERSON = (
     "id, name, level, enabled, entry, hand, card, pin, threshold, schedule, valid_from,"
     " valid_until, payroll_id, door_groups, enrolment"
@@ -112,10 +118,10 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             seal BLOB NOT NULL,
             door TEXT NOT NULL DEFAULT '',  -- these two, if it came from another terminal
             origin TEXT,
-            -- The same at every terminal. The seal sets apart two copies of one SD card.
-            key TEXT AS (ifnull(
-                origin, printf('%.12s-%010d-%.12s', epoch, sequence, lower(hex(seal)))
-            )),
+            -- The same at every terminal. Boot and seal set apart two copies of one SD card.
+            key TEXT AS (ifnull(origin, printf(
+                '%.8s%.8s-%010d-%.8s', epoch, boot_id, sequence, lower(hex(seal))
+            ))),
             -- Its place on a time card. Derived, so that it cannot differ from what is sealed.
             at INTEGER AS (CAST(strftime('%s', CASE
                 WHEN outcome = 'punch' THEN iif(clock_source, substr(utc, 1, 19), NULL)
@@ -129,8 +135,8 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         "CREATE INDEX events_by_time ON events (utc)",
         "CREATE UNIQUE INDEX events_by_key ON events (key)",
         "CREATE INDEX events_by_door ON events (door)",
-        """CREATE INDEX suspensions ON events (outcome)
-        WHERE door = '' AND outcome IN ('all clear', 'lockdown', 'tamper', 'tamper excused')""",
+        """CREATE INDEX suspensions ON events (door, outcome)
+        WHERE outcome IN ('all clear', 'lockdown', 'tamper', 'tamper excused')""",
         *(
             f"""CREATE TRIGGER events_refuse_{name} BEFORE {change} ON events {condition}
             BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END"""
@@ -160,11 +166,10 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             {_UNLOCK}
             INSERT INTO locks VALUES ({_UNTIL}, {_SINCE});
             INSERT INTO late SELECT sequence, person, at FROM events NOT INDEXED
-            WHERE sequence > json_extract(NEW.details, '$.through') AND outcome IN {_PUNCHES}
-                AND person NOT NULL AND at >= {_SINCE} AND at < {_UNTIL};
+            WHERE sequence > json_extract(NEW.details, '$.through') AND {_IS_LATE};
             INSERT INTO late SELECT sequence, person, at FROM events NOT INDEXED WHERE sequence IN (
                 SELECT value FROM json_each(json_extract(NEW.details, '$.unseen'))
-            ) AND at >= {_SINCE} AND at < {_UNTIL};
+            ) AND {_IS_LATE};
         END""",
         f"""CREATE TRIGGER period_unlocks AFTER INSERT ON events
         WHEN NEW.outcome = 'pay period reopened' AND {_STANDS} BEGIN {_UNLOCK} END""",
@@ -213,7 +218,7 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         """CREATE TABLE receipts (
             link TEXT COLLATE NOCASE REFERENCES links ON DELETE CASCADE,
             sequence INTEGER,
-            receipt TEXT NOT NULL,
+            receipt TEXT,
             PRIMARY KEY (link, sequence)
         ) STRICT, WITHOUT ROWID""",
         # One row, while the terminal is in a site.
@@ -238,14 +243,21 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         """CREATE TABLE shared (
             kind TEXT, name TEXT, agreed TEXT, offered TEXT, PRIMARY KEY (kind, name)
         ) STRICT, WITHOUT ROWID""",
+        """CREATE TRIGGER digests_are_forgotten AFTER UPDATE OF id ON people WHEN NEW.id = ''
+        BEGIN DELETE FROM shared WHERE kind = 'people' AND name = NEW.uuid; END""",
         """CREATE TABLE unsent (
-            kind TEXT, name TEXT, is_removal INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (kind, name)
+            kind TEXT,
+            name TEXT,
+            is_removal INTEGER NOT NULL DEFAULT 0,
+            is_restored INTEGER NOT NULL DEFAULT 0,  -- a backup had not sent it
+            PRIMARY KEY (kind, name)
         ) STRICT""",
         "CREATE INDEX unsent_removals ON unsent (is_removal) WHERE is_removal",
         *(
             f"""CREATE TRIGGER {table}_{change.split()[0].lower()}_is_unsent
             AFTER {change} ON {table} WHEN EXISTS (SELECT 1 FROM site) BEGIN
-                INSERT INTO unsent VALUES ('{table}', lower({row}.{name}), {is_removal})
+                INSERT INTO unsent (kind, name, is_removal)
+                VALUES ('{table}', lower({row}.{name}), {is_removal})
                 ON CONFLICT DO UPDATE SET is_removal = excluded.is_removal;
             END"""
             for table, name, updates, is_removal in (

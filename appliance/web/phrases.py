@@ -8,7 +8,7 @@ from appliance.attendance.punches import in_hours
 from appliance.web.api.events import Event
 
 _BOOKKEEPING = {"rules", "since", "until", "through", "out", "zone", "batch", "seen", "unseen"}
-_SPEAK_FOR_THEMSELVES = {"direction", "cause", "kind", "doubt", "alarm", "what"}
+_SPEAK_FOR_THEMSELVES = {"direction", "cause", "kind", "doubt", "alarm"}
 
 
 def phrases(event: Event) -> Iterator[str]:

@@ -75,6 +75,13 @@ class Site:
         for door in self.doors * 2:
             door.sync()
 
+    def keep_a_copy(self):
+        self._copy = self.postgres.new_database(like=self.database)
+
+    def go_back_to_the_copy(self):
+        self.postgres.sql("postgres", f"DROP DATABASE {self.database} WITH (FORCE)")
+        self.postgres.sql("postgres", f"ALTER DATABASE {self._copy} RENAME TO {self.database}")
+
     def sql(self, query, *values):
         return self.postgres.sql(self.database, query, *values)
 

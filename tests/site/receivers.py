@@ -30,7 +30,7 @@ def web_server(answer, tls=None):
                 self.end_headers()
                 self.wfile.write(json.dumps(reply[1]).encode())
 
-        do_POST = do_PUT = do_DELETE = serve  # noqa: N815
+        do_GET = do_POST = do_PUT = do_DELETE = serve  # noqa: N815
 
         def log_message(self, *_):
             pass
@@ -60,6 +60,8 @@ class FrappeStandIn:
         if request.headers["Authorization"] != f"token {API_KEY}":
             return 401, {"exc_type": "AuthenticationError"}
         match request.command, unquote(request.path).split("/")[2:]:
+            case "GET", ["method", "frappe.auth.get_logged_user"]:
+                return 200, {"message": "door@example.invalid"}
             case "POST", _ if request.path == ADD:
                 return self._add(**json.loads(request.body))
             case "DELETE", ["resource", "Employee Checkin", name] if name in self.checkins:

@@ -54,31 +54,31 @@ def servers_folder():
 class Postgres:
     """Its owner is no superuser, and every role needs a password."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, primary=None, **settings):
         self.folder, self.port, self.certificate = folder, free_port(), folder / "tls.pem"
-        self._run(
-            "initdb",
-            "--no-sync",
-            "-U",
-            "postgres",
-            "--auth-local=trust",
-            "--auth-host=scram-sha-256",
-            "-E",
-            "UTF8",
-        )
+        if primary:
+            source = ("--host", primary.folder, "--port", str(primary.port), "-U", "postgres")
+            self._run("pg_basebackup", *source, "--write-recovery-conf", "--no-sync", "-c", "fast")
+        else:
+            logins = ("-U", "postgres", "--auth-local=trust", "--auth-host=scram-sha-256")
+            self._run("initdb", *logins, "--no-sync", "--encoding", "UTF8")
         settings |= {"port": self.port, "listen_addresses": "127.0.0.1", "ssl": "on"}
         settings |= dict.fromkeys(("ssl_cert_file", "ssl_key_file"), self.certificate)
         settings["unix_socket_directories"] = folder
         with (folder / "data/postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
         self.start()
-        self.sql("postgres", f"CREATE ROLE {OWNER} LOGIN CREATEROLE PASSWORD '{PASSWORD}'")
+        if not primary:
+            self.sql("postgres", f"CREATE ROLE {OWNER} LOGIN CREATEROLE PASSWORD '{PASSWORD}'")
 
     def start(self):
         self._run("pg_ctl", "start", "--log", self.folder / "log")
 
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", "--mode", mode)
+
+    def promote(self):
+        self._run("pg_ctl", "promote")
 
     def new_database(self, like="template0"):
         name = f"site_{secrets.token_hex(4)}"
@@ -106,7 +106,8 @@ def running_postgres(**settings):
         try:
             yield server
         finally:
-            server.stop()
+            if (folder / "data/postmaster.pid").exists():
+                server.stop()
 
 
 class Mosquitto:

@@ -11,6 +11,8 @@ from appliance.access.records import Outcome, Record
 from appliance.access.stamp import ClockSource, Stamp
 from appliance.errors import HandgateError
 from appliance.links import service
+from appliance.links.site.joining import site_settings
+from appliance.links.site.session import site_session
 from appliance.links.status import NOT_RUNNING
 from appliance.store.links import UNTRIED
 from appliance.web.certificates import self_signed
@@ -33,10 +35,8 @@ def delivered(door, name):
             link = home.links.named(name)
             return not (link.fault or home.links.due(name, 1) or door.link(name)["waiting"])
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("appliance.links.courier.SAVE_SECONDS", 0)
-        with door.linked():
-            until(is_done, 20)
+    with door.linked():
+        until(is_done, 20)
 
 
 def fault_of(door, name):
@@ -116,7 +116,7 @@ def test_a_webhooks_tls_is_verified(alone, tmp_path):
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem)
     with web_server(hook := Hook(), tls) as address:
         alone("links", "webhook", address)
-        assert "CERTIFICATE_VERIFY_FAILED" in fault_of(alone, "webhook")
+        assert "certificate verify failed" in fault_of(alone, "webhook")
         assert hook.requests == []
         alone("links", "webhook", address, "--ca", pem)
         delivered(alone, "webhook")
@@ -177,6 +177,7 @@ def test_an_unknown_employee_is_parked_and_sent_once_frappe_knows_them(alone, fr
 
 def test_a_wrong_key_parks_nothing(alone, frappe):
     alone("links", "frappe", frappe.address, input="wrong:key")
+    assert "401" in fault_of(alone, "frappe")
     assert "401" in fault_of(alone.punch("03-03 08:00 in"), "frappe")
     alone("links", "frappe", frappe.address, input=API_KEY)
     delivered(alone, "frappe")
@@ -218,9 +219,45 @@ def test_one_door_sends_the_whole_sites_and_never_claims_more_than_a_silent_door
     with web_server(frappe := FrappeStandIn("001001")) as address:
         options = ("--payroll-ids", "--field", "employee_number", "--shift-type", "Day")
         front("links", "frappe", address, *options, input=API_KEY)
-        back.punch("03-03 08:00 in").sync()
+        with back.opened() as home:  # by a clock that is earlier than the link
+            punch = Record(Outcome.PUNCH, back.person("0042").uuid, {"direction": "in"})
+            stamp = Stamp(datetime(2025, 3, 3, 13, tzinfo=UTC), ClockSource.NTP, "boot", 1.0)
+            home.journal.append(punch, stamp)
+        back.sync()
         site.sql("UPDATE handgate.terminals SET complete = '2025-03-05 17:01Z' WHERE name = 'back'")
         with front.sync().linked():
             until(lambda: frappe.last_syncs, 20)
     assert frappe.log == ["001001 03-03 08:00 IN"]
     assert frappe.last_syncs == {"Day": "2025-03-05 12:00:00.000000"}
+
+
+def test_a_punch_that_comes_late_changes_what_later_ones_mean(alone, frappe):
+    alone.punch("03-03 08:00:30 in, 03-03 12:30 transfer 20, 03-03 16:00 out")
+    delivered(alone, "frappe")
+    delivered(alone.punch("03-03 08:00:00 in, 03-03 12:00 break"), "frappe")
+    assert [x[11:] for x in frappe.log] == ["08:00 IN", "12:00 OUT", "12:30 IN", "16:00 OUT"]
+    alone("punches", "void", alone.number_of("03-03 12:00"), *WHY)
+    delivered(alone, "frappe")
+    assert [x[1][11:19] for x in sorted(frappe.checkins.values())] == ["08:00:00", "16:00:00"]
+
+
+def test_a_correction_to_a_punch_whose_answer_was_lost_is_not_passed_over(
+    alone, frappe, monkeypatch
+):
+    frappe.answers_to_lose = 1
+    monkeypatch.setattr(service, "FIRST_WAIT_SECONDS", 300)
+    assert "no answer" in fault_of(alone.punch("03-03 08:00 in"), "frappe")
+    alone("punches", "change", alone.number_of("03-03 08:00"), "--time", "09:00", *WHY)
+    delivered(alone, "frappe")
+    assert ["IN at 2025-03-03 08:00" in x["cause"] for x in alone.lines("links", "parked")] == [
+        True
+    ]
+
+
+def test_no_punch_goes_ahead_of_its_person(site, doors, monkeypatch):
+    monkeypatch.setattr("appliance.links.site.directory.BATCH", 1)
+    doors[0].load("id,name\n50,First\n51,Second\n")
+    doors[0].punch("03-03 08:00 in", "51")
+    with doors[0].opened() as home, site_session(home, site_settings(home)) as session:
+        session.turn()
+    assert doors[1].sync().events("--outcome", "punch imported") == []

@@ -46,6 +46,7 @@ def test_what_two_consoles_both_added_is_paid_once(site, doors):
     site.settle()
     assert [door.column("sick") for door in doors] == [{"03-04": "8.00"}] * 2
     assert [door.hours["03-03"] for door in doors] == ["8.00"] * 2
+    assert "added twice" in doors[0].column("notes")["03-04"]
     leave = next(x for x in doors[0].events("--outcome", "leave added"))
     doors[0]("punches", "void", leave["sequence"], *WHY)
     site.settle()
@@ -77,7 +78,7 @@ def test_of_two_approvals_the_first_to_reach_the_site_stands_everywhere(site, do
     for door in (*doors, site.door("new")):
         assert (door.hours, [*door.exceptions]) == ({"03-03": "8.00"}, ["03-04"])
         [overruled] = door.events("--outcome", "overruled")
-        assert (overruled["door"], overruled["what"][:19]) == ("back", "pay period approved")
+        assert (overruled["door"], overruled["lost"][:19]) == ("back", "pay period approved")
 
 
 def test_payroll_waits_for_a_door_that_has_been_silent_since_before_the_period_ended(site, doors):
@@ -120,19 +121,32 @@ def test_only_the_door_that_took_a_punch_gives_it_its_true_time(site, doors):
         assert (door.hours, door.exceptions) == ({"03-03": "4.00"}, {})
 
 
-def test_an_old_image_of_a_card_repeats_sequence_numbers_and_loses_no_punch(site, doors):
+def test_an_old_image_of_a_card_repeats_sequence_numbers_and_no_punch_is_lost_or_paid_twice(
+    site, doors, tmp_path, monkeypatch
+):
     front, back = doors
     shutil.copytree(back.home, back.folder / "image")
-    back.punch("03-03 08:00 in").sync()
+    back.punch(working([3, 4], "08:00", "16:00")).sync()
     shutil.rmtree(back.home)
     (back.folder / "image").rename(back.home)
-    back.punch("03-03 16:00 out")
+    (tmp_path / "boot").write_text("0a1b2c3d")
+    monkeypatch.setattr("appliance.hardware.clock.BOOT_ID", tmp_path / "boot")
+    back.punch(working([5], "08:00", "16:00"))
+    front.sync()("periods", "approve", MONDAY)
     site.settle()
-    first, second = (
-        x["key"].rpartition("-")[0] for x in front.events("--outcome", "punch imported")
-    )
-    assert first == second
-    assert front.hours == back.hours == {"03-03": "8.00"}
+    numbers = [x["key"].split("-")[1] for x in front.events("--outcome", "punch imported")]
+    assert (len(numbers), len({*numbers})) == (6, 4)
+    for door in doors:
+        assert (door.hours, [*door.exceptions]) == ({"03-03": "8.00", "03-04": "8.00"}, ["03-05"])
+
+
+def test_a_punch_that_was_voided_before_the_approval_arrived_is_not_late(site, doors):
+    front, back = doors
+    front.punch(working([3], "08:00", "16:00"))("periods", "approve", MONDAY)
+    back.punch("03-04 08:00 in")("punches", "void", back.number_of("03-04 08:00"), *WHY)
+    site.settle()
+    for door in doors:
+        door("timesheet", "--period", "2025-03-10", "--format", "gusto")
 
 
 def test_a_damaged_event_is_parked_and_holds_up_no_other(site, doors):

@@ -65,8 +65,11 @@ def test_the_door_its_alarms_and_its_events_are_discovered(door, mosquitto, hous
     [event] = house.events("front")
     assert event["event_type"] == "forced" in entity(house, "event", "event")["event_types"]
     assert (entity(house, "button", "unlock"), house.latest["handgate/front/ticket"]) == (None, "")
+    door("links", "mqtt", f"mqtt://127.0.0.1:{mosquitto.port}", "--device", "side")
+    until(lambda: house.latest.get("handgate/side/availability") == "online", 20)
     door("links", "remove", "mqtt")
-    until(lambda: house.latest["handgate/front/availability"] == "offline", 20)
+    until(lambda: house.latest["handgate/side/availability"] == "offline", 20)
+    assert house.latest["handgate/front/availability"] == "offline"
     assert [topic for topic, text in house.latest.items() if text and "config" in topic] == []
 
 
@@ -134,6 +137,6 @@ def test_tls_and_the_password_are_checked(door, mosquitto):
         until(lambda: door.lines("links", "list")[0]["fault"] != "not tried yet", 20)
         return door.lines("links", "list")[0]["fault"]
 
-    assert "CERTIFICATE_VERIFY_FAILED" in fault(PASSWORD)
+    assert "certificate verify failed" in fault(PASSWORD)
     assert "not authorized" in fault("wrong", "--ca", mosquitto.certificate)
     assert fault(PASSWORD, "--ca", mosquitto.certificate) is None

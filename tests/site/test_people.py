@@ -83,7 +83,9 @@ def test_of_two_changes_to_one_detail_the_stricter_stands_or_else_the_first(site
     for door in doors:
         assert door.person("7").valid_until == date(2030, 1, 1)
         assert door.person("7").name == ("Strict" if is_first else "Other")
-        assert [x["what"] for x in door.events("--outcome", "overruled")] == ["name, valid until"]
+        assert [x["lost"] for x in door.events("--outcome", "overruled")] == [
+            "name, valid until 2040-01-01"
+        ]
 
 
 @pytest.mark.parametrize("is_first", [True, False])
@@ -135,17 +137,74 @@ def test_what_a_restore_set_aside_still_reaches_the_site(site, doors):
         assert (door.person("7"), door.hours) == (None, {"03-03": "8.00"})
 
 
+def test_a_backups_unsent_changes_give_way_to_those_that_followed_them(site, doors):
+    _, back = doors
+    back("people", "disable", "7")
+    site.settle()
+    back("people", "enable", "7")
+    back("people", "set", "7", "--card", "1:2")
+    back.back_up()
+    back("people", "disable", "7")
+    back("people", "set", "7", "--card", "1:3")
+    back.restore()
+    site.settle()
+    assert [(x.person("7").enabled, x.person("7").card) for x in doors] == [(False, "1:3")] * 2
+
+
+def test_a_restore_lifts_no_lockdown_and_an_old_all_clear_ends_no_new_one(site, doors):
+    def suspended():
+        return back.sync().lines("door", "status")[0]["suspended"]
+
+    _, back = doors
+    back.back_up()
+    back("door", "lockdown")
+    back.restore()
+    assert suspended() == "lockdown"
+    back("door", "clear")
+    assert suspended() is None
+    back.restore()("door", "lockdown")
+    assert suspended() == "lockdown"
+
+
+def test_a_slip_in_the_settings_holds_up_no_removal_and_misses_no_rule(site, doors):
+    front, back = doors
+    config = (path := back.home / "config.toml").read_text()
+    front.configure(daily_overtime_hours=8.0)("people", "remove", "7")
+    front.sync()
+    with back.opened() as home, site_session(home, site_settings(home)) as session:
+        path.write_text("slip")
+        session.finish()
+        assert home.people.with_id("7") is None
+    path.write_text(config)
+    site.settle()
+    for door in doors:
+        assert "daily_overtime_hours = 8.0" in (door.home / "config.toml").read_text()
+
+
+def test_someone_whom_a_merge_has_left_with_impossible_dates_is_out_and_can_be_disabled(
+    site, doors
+):
+    front, back = doors
+    front("people", "set", "7", "--valid-from", "2031-01-01")
+    back("people", "set", "7", "--valid-until", "2030-01-01")
+    site.settle()
+    assert refusal(front, "7")
+    front("people", "disable", "7")
+    assert not front.person("7").enabled
+
+
 def test_a_removal_does_not_wait_behind_a_backlog_at_either_end(site, doors, monkeypatch):
     front, back = doors
     monkeypatch.setattr(directory, "BATCH", 5)
     rows = "id,name\n" + "".join(f"{n},Person {n}\n" for n in range(100, 160))
     front.load(rows)
+    front.sync()("people", "disable", "159")
     front.sync().load(rows.replace("Person", "Someone"))
     front("people", "remove", "7")
     for door in doors:
         with door.opened() as home, site_session(home, site_settings(home)) as session:
             assert session.turn()
-    assert back.person("7") is None
+    assert (back.person("7"), back.person("159").enabled) == (None, False)
     assert len(back.people()) < 10
 
 
@@ -159,7 +218,7 @@ def test_an_id_and_a_card_given_twice_stay_with_the_first_and_nobody_is_lost(sit
         assert (door.person("50").name, door.person("50").card) == ("First", "1:2")
         assert (door.person("050-2").name, door.person("050-2").card) == ("Second", None)
         assert [(x["id"], x["hours"]) for x in door.days()] == [("050-2", "8.00")]
-        assert [x["what"] for x in door.events("--outcome", "overruled")] == ["id", "card"]
+        assert [x["lost"] for x in door.events("--outcome", "overruled")] == ["ID", "card"]
     front("people", "renumber", "050-2", "51")
     site.settle()
     assert back.person("51").name == "Second"
@@ -222,6 +281,9 @@ def test_no_door_destroys_a_template_that_may_be_in_use_at_another(site, doors, 
     assert overdue_at(back) == []  # for all that it knows, it has been cut off for years
     with back.opened() as home:
         home.membership.note(heard=int(later.timestamp()))
+    assert overdue_at(back) == []  # or another door has been
+    with back.opened() as home:
+        home.membership.note(complete_until=int(later.timestamp()))
     assert overdue_at(back) == [back.person("0042").uuid]
 
 
@@ -254,6 +316,20 @@ def test_door_groups_confine_and_restrict(site, doors):
     assert admitted == [["0042", "7", "8", "9"], ["0042", "8"], ["8", "9"]]
     with pytest.raises(HandgateError, match=r"people have the door group Visitors \(2\)"):
         back("door-groups", "remove", "visitors")
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_restricted_group_that_was_taken_away_is_not_kept_by_another_edit(site, doors, is_first):
+    strict, other = doors if is_first else doors[::-1]
+    strict("door-groups", "set", "IT", "back", "--restricted")
+    strict("door-groups", "set", "Visitors", "front")
+    strict("people", "set", "7", "--door-groups", "IT")
+    site.settle()
+    strict("people", "set", "7", "--door-groups", "none")
+    other("people", "set", "7", "--door-groups", "IT", "--door-groups", "Visitors")
+    assert other.person("7").door_groups == "IT,Visitors"
+    site.settle()
+    assert [door.person("7").door_groups for door in doors] == ["Visitors"] * 2
 
 
 def test_a_group_or_schedule_that_was_removed_as_it_was_given_admits_nobody(site, doors):

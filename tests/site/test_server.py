@@ -5,7 +5,6 @@ import time
 import psycopg
 import pytest
 
-from appliance.access.person import Level
 from appliance.errors import HandgateError
 from appliance.links.settings import Remote
 from appliance.links.site import connection
@@ -15,7 +14,8 @@ from appliance.web.certificates import self_signed
 from tests.acts import ACT, enrol
 from tests.attendance.office import working
 from tests.pi.bench import until
-from tests.site.servers import PASSWORD
+from tests.site.doors import Site
+from tests.site.servers import OWNER, PASSWORD, running_postgres
 
 
 def settings_of(door):
@@ -75,7 +75,11 @@ def test_a_join_that_cannot_be_right_changes_nothing(site, doors, tmp_path):
     assert PASSWORD not in join(new, address=site.address.replace("://", ":/ "))
     new.load("id,name\n42,Another Ada\n8,Newcomer\n")
     assert "ID 42: someone in the site has that ID" in join(new)
+    assert len(doors[0].lines("site", "status")) == 2
     new("people", "renumber", "42", "43")
+    new.configure(weekly_overtime_hours=37.5)
+    assert "weekly_overtime_hours in config.toml is 37.5, and the site's 40.0" in join(new)
+    doors[0].configure(weekly_overtime_hours=37.5).sync()
     site.door("third", new)
     assert [*doors[0].sync().people()] == ["7", "8", "0042", "43"]
     with pytest.raises(HandgateError, match="holds a site already"):
@@ -85,9 +89,11 @@ def test_a_join_that_cannot_be_right_changes_nothing(site, doors, tmp_path):
 
 def test_a_new_terminals_button_cannot_make_a_second_administrator(site, doors, millimetres):
     with doors[0].opened() as home:
-        enrol(home, "1", Template.of([millimetres(1)]), level=Level.ADMINISTRATOR)
+        enrol(home, "1", Template.of([millimetres(1)]))
+    site.settle()
     with site.door("early").opened() as home:
         assert home.invitation.stands(ACT.stamp)
+    doors[0]("people", "set", "1", "--level", "administrator")
     site.settle()
     for door in (site.doors[-1], site.door("late")):
         with door.opened() as home:
@@ -157,14 +163,14 @@ def test_what_was_changed_in_the_database_is_not_taken(site, doors):
 
 def test_terminals_fill_a_database_that_was_restored_from_an_old_copy(site, doors):
     front, _ = doors
-    gone, copy = site.door("gone"), site.postgres.new_database(like=site.database)
+    gone = site.door("gone")
+    site.keep_a_copy()
     gone.punch("03-03 08:00 in")("people", "add", "50", "--name", "Added")
     front("people", "remove", "7")
     front("people", "disable", "0042")
     site.settle()
     site.doors.remove(gone)
-    site.postgres.sql("postgres", f"DROP DATABASE {site.database} WITH (FORCE)")
-    site.postgres.sql("postgres", f"ALTER DATABASE {copy} RENAME TO {site.database}")
+    site.go_back_to_the_copy()
     new = site.door("new")
     assert new.person("7")
     new.punch("03-03 16:00 out").punch(working([4, 5, 6], "08:00", "16:00")).sync()
@@ -172,3 +178,96 @@ def test_terminals_fill_a_database_that_was_restored_from_an_old_copy(site, door
     for door in site.doors:
         assert door.people("enabled") == {"0042": False, "50": True}
         assert (len(door.hours), door.exceptions, door.keys) == (4, {}, site.keys)
+
+
+@pytest.mark.usefixtures("postgres")
+def test_terminals_follow_a_standby_that_was_behind_when_it_was_promoted(tmp_path):
+    with (
+        running_postgres(fsync="off") as primary,
+        running_postgres(primary=primary, fsync="off") as standby,
+    ):
+        site = Site(tmp_path, primary)
+        hosts = f"localhost:{standby.port},localhost:{primary.port}"
+        address = f"postgresql://{OWNER}:{PASSWORD}@{hosts}/{site.database}"
+        front, back = site.doors = [site.unjoined(name) for name in ("front", "back")]
+        for door in site.doors:
+            door("site", "join", address, "--name", door.folder.name, "--key-file", site.key)
+        front.load("id,name\n0042,Ada Byron\n7,Mary Jackson\n")
+        site.settle()
+        [(written,)] = primary.sql("postgres", "SELECT pg_current_wal_flush_lsn()")
+        until(
+            lambda: standby.sql("postgres", "SELECT pg_last_wal_replay_lsn() >= %s", written)[0][0]
+        )
+        standby.stop()
+        front.punch("03-03 08:00 in")("people", "remove", "7")
+        front.sync()
+        primary.stop()
+        standby.start()
+        standby.promote()
+        site.postgres = standby
+        back.punch("03-03 16:00 out")
+        site.settle()
+        for door in site.doors:
+            assert (door.hours, door.person("7"), door.keys) == ({"03-03": "8.00"}, None, site.keys)
+
+
+def test_what_a_restored_database_had_lost_and_what_it_has_heard_since_are_both_weighed(
+    site, doors
+):
+    front, back = doors
+    site.keep_a_copy()
+    for word, day in (("disable", "2042-01-01"), ("enable", "2043-01-01")):
+        front("people", word, "7")
+        front("people", "set", "7", "--valid-until", day, "--name", word)
+        front.sync()
+    front("people", "disable", "0042")
+    front.sync()
+    site.go_back_to_the_copy()
+    back("people", "disable", "7")
+    back("people", "set", "7", "--valid-until", "2025-01-01")
+    back("people", "set", "0042", "--card", "1:2")
+    back.sync()
+    site.settle()
+    for door in doors:
+        assert door.people("enabled") == {"7": False, "0042": False}
+        assert (door.people("valid_until")["7"], door.people()["7"]) == ("2025-01-01", "enable")
+        assert door.person("0042").card == "1:2"
+
+
+def test_a_lost_database_is_made_again_whichever_door_joins_first(
+    site, doors, tmp_path, millimetres
+):
+    front, back = doors
+    front("schedules", "set", "Days", "daily 08:00-16:00")
+    site.settle()
+    front("schedules", "set", "Days", "daily 09:00-17:00")
+    front("people", "set", "7", "--card", "1:2")
+    with front.punch("03-03 08:00 in").opened() as home:
+        enrol(home, "7", Template.of([millimetres(1)]))
+    front.sync()
+    back.punch("03-03 16:00 out")
+    with (new := Site(tmp_path / "new", site.postgres)).stack:
+        for name, door in (("back", back), ("front", front)):
+            door("site", "leave", "--anyway")
+            new.door(name, door)
+        new.settle()
+    for door in doors:
+        assert (door.person("7").card, door.people("enrolled")["7"]) == ("1:2", True)
+        assert (door.hours, door.keys) == ({"03-03": "8.00"}, new.keys)
+        assert "09:00" in door("schedules", "list").stdout
+
+
+def test_a_backup_from_before_it_joined_cannot_take_a_door_out_of_its_site(site):
+    (door := site.unjoined("front")).back_up()
+    with pytest.raises(HandgateError, match="site leave"):
+        site.door("front", door).restore()
+    assert door.sync().link("site")
+
+
+def test_a_restricted_door_cannot_slip_its_group_by_another_name(site, doors):
+    front, back = doors
+    front("door-groups", "set", "IT", "back", "--restricted")
+    site.settle()
+    back("site", "leave")
+    with pytest.raises(HandgateError, match="add rear to IT first"):
+        site.door("rear", back)

@@ -20,6 +20,11 @@ ALTER ROLE {role} SET tcp_keepalives_idle = 5;
 ALTER ROLE {role} SET tcp_keepalives_interval = 2;
 ALTER ROLE {role} SET tcp_keepalives_count = 3;
 """
+_NO_ROLE = """
+REVOKE ALL ON DATABASE {database} FROM {role};
+REVOKE ALL ON SCHEMA handgate FROM {role};
+DROP ROLE {role};
+"""
 
 
 def create_site(connection: Connection, vault: Vault) -> None:
@@ -42,8 +47,8 @@ def add_terminal(connection: Connection, door: str) -> tuple[str, str]:
         connection.execute("UPDATE handgate.site SET roster = roster + 1")
         if door in (doors := _doors(connection)):
             raise HandgateError(
-                f"the site has a door named {door}: choose another name, or `handgate site revoke`"
-                " that one"
+                f"the site has a door named {door}: if this takes its place, `handgate site revoke`"
+                " that one first"
             )
         if len(doors) >= MOST_TERMINALS:
             raise HandgateError(f"a site has at most {MOST_TERMINALS:,} terminals")
@@ -67,6 +72,15 @@ def revoke_terminal(connection: Connection, door: str) -> None:
             raise NotFoundError(f"no door is named {door}; there are: {known}")
         if row[1]:  # a dump of one database does not carry its roles
             connection.execute(sql.SQL("ALTER ROLE {} NOLOGIN").format(sql.Identifier(row[0])))
+
+
+def withdraw_terminal(connection: Connection, role: str) -> None:
+    """Undoes `add_terminal`."""
+    names = {"role": sql.Identifier(role), "database": sql.Identifier(connection.info.dbname)}
+    with connection.transaction():
+        connection.execute("UPDATE handgate.site SET roster = roster + 1")
+        connection.execute("DELETE FROM handgate.terminals WHERE role = %s", (role,))
+        connection.execute(sql.SQL(_NO_ROLE).format(**names))
 
 
 def _doors(connection: Connection) -> list[str]:

@@ -31,6 +31,9 @@ class Context:
     def save(self) -> None:
         self.home.membership.save(self.checkpoint)
 
+    def note_overruled(self, person: str | None, lost: str, cause: str) -> None:
+        self.home.journal.note(self.act, Outcome.OVERRULED, person, lost=lost, cause=cause)
+
     def note_tampering(self, fetched: Fetched) -> None:
         cause = f"{fetched.key[:60]} has been changed in the site's database, and was not taken"
         self.home.journal.note(self.act, Outcome.FAULT, cause=cause)

@@ -2,14 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from appliance.access.records import Outcome
-from appliance.errors import HandgateError
 from appliance.links.site.context import Context
 from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
-from appliance.links.site.merging import Agreed, Side, State, merge
+from appliance.links.site.merging import Agreed, Side, State, Version, merge
 from appliance.links.site.server import Fetched, Offer
 
 BATCH = 100
@@ -19,7 +16,7 @@ class Incoming(NamedTuple):
     kind: str
     name: str
     state: State
-    counts: dict[str, int]
+    lineages: dict[str, str]
     attachment: bytes
 
 
@@ -32,8 +29,8 @@ class Outgoing(NamedTuple):
 
 def read_record(body: bytes) -> Incoming:
     text, _, attachment = body.partition(b"\n")
-    kind, name, grade, fields, counts = json.loads(text)
-    return Incoming(kind, name, State(fields, grade), counts, attachment)
+    kind, name, grade, fields, lineages = json.loads(text)
+    return Incoming(kind, name, State(fields, grade), lineages, attachment)
 
 
 class Directory:
@@ -50,11 +47,12 @@ class Directory:
         return standing.records if standing else 0
 
     def watch_the_rules(self) -> None:
-        """No trigger sees a file. One that is half edited can wait."""
-        with suppress(HandgateError):
-            if (rules := self._kinds[RULES].read("")) != self._rules:
-                self._book.set_unsent(RULES, "", True)
-                self._rules = rules
+        """No trigger sees a file. One that cannot be read misses the site's rules until it can."""
+        if (rules := self._kinds[RULES].read("")) and not self._rules:
+            self._context.pace.write(self._context.server.record(self._key(RULES, "")), self._take)
+        if rules and rules != self._rules:
+            self._book.set_unsent(RULES, "", True)
+        self._rules = rules
 
     def fetch(self, last: int) -> bool:
         """A batch; and whether there is more. Removals do not wait behind a backlog."""
@@ -93,43 +91,40 @@ class Directory:
     def _take(self, fetched: Fetched) -> None:
         if not fetched.body:
             return self._context.note_tampering(fetched)
-        kind, name, theirs, counts, attachment = read_record(fetched.body)
-        fields = {x: (digest, counts[x]) for x, digest in self._digests(name, theirs).items()}
+        kind, name, theirs, lineages, attachment = read_record(fetched.body)
+        fields = {x: Version(y, lineages[x]) for x, y in self._digests(name, theirs).items()}
         own = self._kinds[kind].read(name)
+        if kind == RULES and not own:
+            self._rules = None
+            return None
         ours = own and Side(own, self._digests(name, own))
         known = self._known(kind, name)
         if not any(each.fields for each in known) and own == NO_ROW:
             ours = None  # it was never here
         sites = Agreed(fields=fields, grade=theirs.grade)
-        state, agreed, contested = merge(ours, theirs, sites, known, self._kinds[kind].strictness)
+        state, agreed, lost = merge(ours, theirs, sites, known, self._kinds[kind].stricter)
         if state != own:
             if kind == PEOPLE:
                 for displaced in self._people.displace_rivals(name, state):
                     self._note_displaced(*displaced)
             self._kinds[kind].write(name, state, attachment, self._context.clock.stamp())
-        if contested:
-            self._note_overruled(kind, name, ", ".join(contested))
+        if what := ", ".join(self._kinds[kind].clashes(state, lost)):
+            person = name if kind == PEOPLE else None
+            self._context.note_overruled(person, what, "two doors changed it at once")
         self._book.share(kind, name, agreed.model_dump_json(), None)
         return self._book.set_unsent(kind, name, state != theirs or not agreed.is_held)
 
     def _note_displaced(self, person: str, field: str, was: Any) -> None:
         """If the site gave them that value, it has since changed it: their record is to come."""
         (agreed, offered), now = self._known(PEOPLE, person), self._people.read(person)
-        digest, count = agreed.fields.get(field, ("", 0))
+        digest, lineage = agreed.fields.get(field, Version())
         if now and digest == self._digests(person, State({field: was}))[field]:
-            agreed.fields[field] = self._digests(person, now)[field], count
+            agreed.fields[field] = Version(self._digests(person, now)[field], lineage)
             self._book.share(PEOPLE, person, agreed.model_dump_json(), offered.model_dump_json())
         else:
-            self._note_overruled(PEOPLE, person, field, "another door gave it to someone else")
-
-    def _note_overruled(
-        self, kind: str, name: str, fields: str, cause: str = "another door changed it too"
-    ) -> None:
-        what = fields if kind in (PEOPLE, RULES) else f"{kind}: {name}"
-        person = name if kind == PEOPLE else None
-        self._home.journal.note(
-            self._context.act, Outcome.OVERRULED, person, what=what.replace("_", " "), cause=cause
-        )
+            hint = ": `people renumber` gives them another" if field == "id" else ""
+            cause = f"another door gave it to someone else{hint}"
+            self._context.note_overruled(person, field.replace("_", " ").replace("id", "ID"), cause)
 
     def _offer(self, kind: str, name: str) -> Iterator[Outgoing]:
         """It is written down first: the answer may be lost."""
@@ -143,13 +138,14 @@ class Directory:
 
     def _packed(self, outgoing: Outgoing) -> Offer:
         kind, name, (fields, grade), offered = outgoing
-        counts = {field: count for field, (_, count) in offered.fields.items()}
-        text = json.dumps([kind, name, grade, fields, counts]).encode()
-        key = (
-            name if kind == PEOPLE else self._context.server.vault.digest(kind, name.encode()).hex()
-        )
+        lineages = {field: each.lineage for field, each in offered.fields.items()}
+        text = json.dumps([kind, name, grade, fields, lineages]).encode()
         body = text + b"\n" + self._kinds[kind].attachment(name)
-        return Offer(f"{kind}/{key}", grade, kind != PEOPLE or grade > 0, body)
+        return Offer(self._key(kind, name), grade, self._kinds[kind].is_urgent(fields), body)
+
+    def _key(self, kind: str, name: str) -> str:
+        hidden = self._context.server.vault.digest(kind, name.encode()).hex()
+        return f"{kind}/{name if kind == PEOPLE else hidden}"
 
     def _mark_as_told(self, outgoing: Outgoing) -> None:
         if self._kinds[outgoing.kind].read(outgoing.name) == outgoing.state:

@@ -88,7 +88,7 @@ class Journals:
         for name in details.keys() & REFERENCES.get(record.outcome, ()):
             details[name] = self._journal.key_of(details[name])
         if record.outcome is Outcome.PAY_PERIOD_APPROVED and "seen" not in details:
-            details["seen"] = periods.seen_through(self._home.database, details["through"])
+            details["seen"] = periods.seen_by(self._home.database, details)
         details |= {"overruled": True} if is_overruled else {}
         record = Record(record.outcome, record.person, details, record.by)
         return event_body(entry.door or self._context.door, stamp_columns(entry.stamp), record)
@@ -112,10 +112,6 @@ class Journals:
         self._context.save()
 
     def _note_overruled(self, entry: Entry) -> None:
-        record = entry.record
-        self._journal.note(
-            self._context.act,
-            Outcome.OVERRULED,
-            what=f"{record.outcome}: {record.details['from']} to {record.details['to']}",
-            cause="another door approved or reopened it first",
-        )
+        details = entry.record.details
+        lost = f"{entry.record.outcome}: {details['from']} to {details['to']}"
+        self._context.note_overruled(None, lost, "another door approved or reopened it first")

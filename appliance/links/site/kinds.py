@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from itertools import count
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from appliance.access.door_groups import narrower
 from appliance.access.person import Level, Person
 from appliance.access.settings import Settings
 from appliance.access.stamp import Stamp
-from appliance.errors import PersonError
+from appliance.errors import HandgateError, PersonError
 from appliance.files.private import write_private
 from appliance.files.toml import read_toml, toml_text
-from appliance.links.site.merging import State
+from appliance.links.site.merging import Fields, State
 from appliance.matching.template import Template
 from appliance.store.home import CONFIG, Home
-from appliance.store.people import DESTROYED
+from appliance.store.people import DESTROYED, IDENTIFYING
 from appliance.store.vault import KEY_BYTES, Vault
 
 PEOPLE, RULES = "people", "rules"
@@ -41,9 +41,17 @@ class Kind:
     def attachment(self, name: str) -> bytes:
         return b""
 
-    def strictness(self, field: str, value: Any) -> int:
-        """Of two changes to one field, the stricter stands; or else the first to reach the site."""
-        return 0
+    def is_urgent(self, fields: Fields) -> bool:
+        """Whether it is taken ahead of any backlog."""
+        return True
+
+    def stricter(self, field: str, ours: Any, theirs: Any) -> Any:
+        """Of two changes to one field. If neither is, the first to reach the site stands."""
+        return theirs
+
+    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+        """The changes that were lost, as the journal can put them."""
+        raise NotImplementedError
 
 
 class Rows(Kind):
@@ -69,16 +77,26 @@ class Rows(Kind):
         else:
             change(f"DELETE FROM {table} WHERE {self._columns[0]} = ?", name)
 
+    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+        for row in lost.values():
+            name = (row or state.fields["row"])[0]
+            yield f"{self._table.replace('_', ' ')}: {name}, {row[1] if row else 'removed'}"
+
 
 class PayRules(Kind):
     """Or two consoles would give two timesheets."""
 
-    def read(self, name: str) -> State:
-        return State(self._settings().model_dump(mode="json", include=SHARED_SETTINGS))
+    def read(self, name: str) -> State | None:
+        with suppress(HandgateError):  # a slip in the file must hold up no removal
+            return State(self._settings().model_dump(mode="json", include=SHARED_SETTINGS))
+        return None
 
     def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
         settings = Settings.model_validate(self._settings().model_dump() | state.fields)
         write_private(self._home.folder / CONFIG, toml_text(settings).encode())
+
+    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+        return (f"{field} in config.toml" for field in lost)
 
     def _settings(self) -> Settings:
         return read_toml(self._home.folder / CONFIG, Settings)
@@ -100,22 +118,21 @@ class People(Kind):
         return State(fields | {"enrolment": enrolment}, is_removed + (not person.id))
 
     def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
-        home, old, enrolment = self._home, self._home.people.stored(name), state.fields["enrolment"]
-        home.people.overwrite(
-            old and old.person, person := self.person(name, state), state.grade > 0
-        )
-        if enrolment == (old and old.enrolment):
-            return
-        if attachment and not str(enrolment).startswith(DESTROYED):
-            wrapped, sealed = attachment[:_WRAPPED_BYTES], attachment[_WRAPPED_BYTES:]
-            template = self._site_vault.unseal(wrapped, sealed, name)
-            home.people.put_template(name, template, enrolment, now)
+        home, person = self._home, self.person(name, state)
+        old, enrolment = home.people.stored(name), state.fields["enrolment"]
+        home.people.overwrite(old and old.person, person, is_removed=state.grade > 0)
+        if enrolment != (old and old.enrolment):
+            if attachment and not _is_destroyed(enrolment):
+                wrapped, sealed = attachment[:_WRAPPED_BYTES], attachment[_WRAPPED_BYTES:]
+                template = self._site_vault.unseal(wrapped, sealed, name)
+                home.people.put_template(name, template, enrolment, now)
+            else:
+                home.people.drop_template(name, enrolment)
             if old:
                 home.lockouts.clear(person.id)
-            if person.level is Level.ADMINISTRATOR and home.invitation.is_that_of_a_new_unit():
-                home.invitation.use()
-        else:
-            home.people.drop_template(name, enrolment)
+        is_in_charge = person.level is Level.ADMINISTRATOR and home.templates.has(name)
+        if is_in_charge and home.invitation.is_that_of_a_new_unit():
+            home.invitation.use()
 
     def attachment(self, name: str) -> bytes:
         with suppress(PersonError):
@@ -125,15 +142,28 @@ class People(Kind):
                 return wrapped + self._site_vault.seal(wrapped, template, name)
         return b""
 
-    def strictness(self, field: str, value: Any) -> int:
+    def is_urgent(self, fields: Fields) -> bool:
+        return not fields["enabled"] or _is_destroyed(fields["enrolment"])
+
+    def stricter(self, field: str, ours: Any, theirs: Any) -> Any:
         match field:
             case "enabled" | "card":
-                return int(not value)
-            case "level":
-                return int(Level.ADMINISTRATOR - value)
-            case "valid_until":
-                return (date.max - date.fromisoformat(value)).days if value else 0
-        return int(field == "enrolment" and str(value).startswith(DESTROYED))
+                return ours and theirs
+            case "level" | "valid_until":
+                return min(each for each in (ours, theirs) if each is not None)
+            case "door_groups":
+                return narrower(self._home.doors.groups(), ours, theirs)
+            case "enrolment" if not theirs or (_is_destroyed(ours) and not _is_destroyed(theirs)):
+                return ours
+        return theirs
+
+    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+        for field, value in () if state.grade else lost.items():
+            if field == "enrolment":
+                yield from ["an enrolment"] if value and not _is_destroyed(value) else []
+            else:
+                shown = Level(value) if field == "level" else "none" if value is None else value
+                yield field.replace("_", " ") + ("" if field in IDENTIFYING else f" {shown}")
 
     def person(self, name: str, state: State) -> Person:
         pin = state.fields["pin"] and self._home.vault.wrap_pin(bytes.fromhex(state.fields["pin"]))
@@ -147,6 +177,10 @@ class People(Kind):
             value: Any = next(x for x in ids if not people.meant_by(x)) if detail == "id" else None
             people.overwrite(rival, replace(rival, **{detail: value}))
             yield rival.uuid, detail, getattr(rival, detail)
+
+
+def _is_destroyed(enrolment: str | None) -> bool:
+    return (enrolment or "").startswith(DESTROYED)
 
 
 def kinds_of(home: Home, people: People) -> dict[str, Kind]:

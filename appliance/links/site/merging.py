@@ -1,9 +1,11 @@
-"""Merges a record from the site with this terminal's, a field at a time. Pure.
+"""Merges a record from the site with this terminal's, a field at a time.
 
-Each field counts its changes. A terminal remembers the count and a digest of what it last agreed
-with the site, so it can tell who has changed what, with no clock and no copy of old values.
+Each field has a lineage, which grows by a few random letters at each change. A terminal remembers
+the lineage and a digest of what it last agreed with the site. So it can tell who has changed what,
+even after the server has gone back in time, with no clock and no copy of old values.
 """
 
+import secrets
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -17,20 +19,25 @@ class State(NamedTuple):
     grade: int = 0  # 1 once removed, and 2 once forgotten: it never falls
 
 
+class Version(NamedTuple):
+    digest: str = ""
+    lineage: str = ""
+
+
 class Agreed(BaseModel):
-    fields: dict[str, tuple[str, int]] = {}  # each one's digest, and its count
+    fields: dict[str, Version] = {}
     grade: int = 0
     is_held: int = 1  # 0 if the server may have lost it
 
     def differs_from(self, digests: Mapping[str, str], grade: int) -> bool:
-        own = {name: digest for name, (digest, _) in self.fields.items()}
+        own = {name: each.digest for name, each in self.fields.items()}
         return not self.is_held or (own, self.grade) != (digests, grade)
 
     def followed_by(self, digests: Mapping[str, str], grade: int) -> "Agreed":
-        fields = {}
+        fields, step = {}, secrets.token_urlsafe(3)
         for name, digest in digests.items():
-            before, count = self.fields.get(name, ("", 0))
-            fields[name] = digest, count + (digest != before)
+            old = self.fields.get(name, Version())
+            fields[name] = old if digest == old.digest else Version(digest, old.lineage + step)
         return Agreed(fields=fields, grade=grade)
 
 
@@ -42,7 +49,7 @@ class Side(NamedTuple):
 class Merged(NamedTuple):
     state: State
     agreed: Agreed
-    contested: list[str]  # the fields in which one side's change was lost
+    lost: Fields  # of each field that both sides had changed, a value that does not stand
 
 
 def merge(
@@ -50,24 +57,25 @@ def merge(
     theirs: State,
     sites: Agreed,
     known: tuple[Agreed, Agreed],
-    strictness: Callable[[str, Any], int],
+    stricter: Callable[[str, Any, Any], Any],
 ) -> Merged:
     """`known` is what was agreed, and what was offered since with no answer."""
     agreed, offered = known
     if ours is None or theirs.grade > ours.state.grade:
-        return Merged(theirs, sites, [])
+        return Merged(theirs, sites, {})
     if theirs.grade < ours.state.grade:
-        return Merged(ours.state, sites, [])
-    fields, result, contested = dict(theirs.fields), sites.model_copy(deep=True), []
+        return Merged(ours.state, sites, {})
+    fields, result, lost = dict(theirs.fields), sites.model_copy(deep=True), {}
     for name, site in sites.fields.items():
-        base = site if offered.fields.get(name) == site else agreed.fields.get(name, ("", 0))
-        own = ours.state.fields[name]
-        if site[1] < base[1] and agreed.grade == theirs.grade:  # the server has lost changes
-            fields[name], result.fields[name], result.is_held = own, base, 0
-        elif site == base:
+        base, own = agreed.fields.get(name, Version()), ours.state.fields[name]
+        if (offer := offered.fields.get(name)) and site.lineage.startswith(offer.lineage):
+            base = offer
+        is_ours_older = site.lineage.startswith(base.lineage)
+        if site == base:
             fields[name] = own
-        elif ours.digests[name] not in (base[0], site[0]):
-            our_rank, their_rank = strictness(name, own), strictness(name, fields[name])
-            fields[name] = own if our_rank > their_rank else fields[name]
-            contested += [] if theirs.grade or our_rank == their_rank > 0 else [name]
-    return Merged(State(fields, theirs.grade), result, contested)
+        elif not is_ours_older and base.lineage.startswith(site.lineage):  # the server lost ours
+            fields[name], result.fields[name], result.is_held = own, base, 0
+        elif ours.digests[name] not in (site.digest, is_ours_older and base.digest):
+            fields[name] = stricter(name, own, theirs.fields[name])
+            lost[name] = own if fields[name] == theirs.fields[name] else theirs.fields[name]
+    return Merged(State(fields, theirs.grade), result, lost)

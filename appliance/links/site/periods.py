@@ -1,7 +1,7 @@
 """Carries the approval of a pay period to terminals whose journals are in another order.
 
-An approval says what its approver had seen: the last key of each epoch. Each terminal turns that
-into numbers of its own, so that all agree on which punches came late.
+An approval says what its approver had seen: the last key of each run, which is what one terminal
+recorded in one boot. Each terminal turns that into its own numbers, so all agree on what was late.
 """
 
 import json
@@ -15,8 +15,9 @@ from appliance.store.database import Database
 from appliance.store.journal import Entry, Journal, Wanted
 
 OF_PERIODS = (Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED)
-_EPOCH = 12  # characters, with which a key starts
-_OF_AN_EPOCH = "FROM events INDEXED BY events_by_key WHERE key > ? AND key < ? || '.'"
+_TAIL = 20  # characters of a key, after those that name its run
+_REACH = REACH.total_seconds()
+_OF_A_RUN = "FROM events INDEXED BY events_by_key WHERE key > ? AND key < ? || '.'"
 
 
 def is_overruled(journal: Journal, entry: Entry) -> bool:
@@ -30,25 +31,33 @@ def is_overruled(journal: Journal, entry: Entry) -> bool:
     return False
 
 
-def seen_through(database: Database, through: int) -> str:
-    query = f"SELECT key {_OF_AN_EPOCH} AND sequence <= ? ORDER BY key DESC LIMIT 1"
-    lasts = (database.value(query, each, each, through) for each in _epochs(database))
-    return " ".join(filter(None, lasts))
+def seen_by(database: Database, approval: dict[str, Any]) -> str:
+    query = f"SELECT key {_OF_A_RUN} AND sequence <= ? ORDER BY key DESC LIMIT 1"
+    runs = _runs(database, approval)
+    lasts = (database.value(query, f"{each}-", each, approval["through"]) for each in runs)
+    return json.dumps([*filter(None, lasts)])
 
 
 def unseen_here(database: Database, approval: dict[str, Any]) -> str:
-    lasts, reach = {x[:_EPOCH]: x for x in approval["seen"].split()}, REACH.total_seconds()
+    lasts = {key[:-_TAIL]: key for key in json.loads(approval["seen"])}
     query = (
-        f"SELECT sequence {_OF_AN_EPOCH} AND outcome IN ({', '.join('?' * len(PUNCHES))})"
+        f"SELECT sequence {_OF_A_RUN} AND outcome IN ({', '.join('?' * len(PUNCHES))})"
         " AND person NOT NULL AND at BETWEEN ? AND ?"
     )
-    near = (*PUNCHES, approval["since"] - reach, approval["until"] + reach)
-    return json.dumps(
-        [n for x in _epochs(database) for (n,) in database.rows(query, lasts.get(x, x), x, *near)]
+    near = (*PUNCHES, approval["since"] - _REACH, approval["until"] + _REACH)
+    unseen = (
+        number
+        for run in _runs(database, approval)
+        for (number,) in database.rows(query, lasts.get(run, f"{run}-"), run, *near)
     )
+    return json.dumps([*unseen])
 
 
-def _epochs(database: Database) -> Iterator[str]:
-    epoch = ""
-    while key := database.value("SELECT min(key) FROM events WHERE key > ?", f"{epoch}."):
-        yield (epoch := key[:_EPOCH])
+def _runs(database: Database, approval: dict[str, Any]) -> Iterator[str]:
+    """But for those that had ended well before the period."""
+    has_ended = f"SELECT clock_source AND unixepoch(utc) < ? {_OF_A_RUN} ORDER BY key DESC LIMIT 1"
+    after = ""
+    while key := database.value("SELECT min(key) FROM events WHERE key > ?", after):
+        run, after = key[:-_TAIL], f"{key[:-_TAIL]}."
+        if not database.value(has_ended, approval["since"] - 2 * _REACH, f"{run}-", run):
+            yield run

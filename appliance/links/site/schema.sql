@@ -104,6 +104,13 @@ BEGIN
     ORDER BY r.position LIMIT most;
 END $$;
 
+CREATE FUNCTION record_of(wanted text) RETURNS TABLE (place bigint, key text, sealed bytea)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = handgate, pg_temp AS $$
+BEGIN
+    PERFORM caller();
+    RETURN QUERY SELECT r.position, r.key::text, r.sealed FROM records r WHERE r.key = wanted;
+END $$;
+
 -- Those that are here already are passed over. With `fetched`, the batch approves or reopens a
 -- pay period, and is refused unless its sender has seen every earlier one.
 CREATE FUNCTION add_events(keys text[], bodies bytea[], fetched bigint)

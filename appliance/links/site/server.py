@@ -84,6 +84,9 @@ class Server:
         rows = self._call("records_between(%s, %s, %s, %s)", after, last, most, only_urgent)
         return self._opened("record", rows)
 
+    def record(self, key: str) -> list[Fetched]:
+        return self._opened("record", self._call("record_of(%s)", key))
+
     def add_events(self, bodies: dict[str, bytes], fetched: int | None = None) -> Mark | None:
         """By key. None if they were refused; schema.sql says when."""
         sealed = [self.vault.hide(f"event {key}", body) for key, body in bodies.items()]

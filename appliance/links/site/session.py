@@ -28,7 +28,24 @@ log = logging.getLogger(__name__)
 @contextmanager
 def site_session(home: Home, settings: SiteSettings) -> Iterator["Session"]:
     with server_of(settings) as server:
+        for folder in set_aside_in(home.folder):
+            _empty(folder, home, server)
         yield Session(home, server)
+
+
+def _empty(folder: Path, home: Home, server: Server) -> None:
+    """Of what it had not sent when a restore set it aside. That is later than the backup's."""
+    try:
+        with open_home(folder) as old:
+            if (standing := old.membership.standing()) and standing.id == server.site:
+                session = Session(old, server)
+                while any(session.exchange()[1:]):
+                    pass
+                if old.doors.own() == home.doors.own():
+                    home.membership.give_way_in_what_was_restored()
+                old.membership.end()
+    except HandgateError as error:
+        log.warning("what %s holds could not be sent: %s", folder, error)
 
 
 class Session:
@@ -40,29 +57,32 @@ class Session:
         self._context = context = Context(home, server, door, Pace(home.database))
         self._directory, self._journals = Directory(context), Journals(context)
         self._resume()
-        self._roster, self._replaced = -1, set_aside_in(home.folder)
+        self._roster = -1
         self._news: DoorNews | None = None
         self._look_at = self._report_at = self._note_at = -math.inf
 
     def turn(self) -> bool:
-        """A little of everything, the most urgent first. Whether more is waiting."""
-        directory, head = self._directory, self._head()
-        directory.watch_the_rules()
-        has_more = directory.send(only_removals=True)
-        if head.roster != self._roster:
-            self._home.doors.list_as(each.door for each in self._server.roster())
-            self._roster = head.roster
-        is_behind = directory.fetch(head.records)
-        has_more |= is_behind or directory.send()
-        is_behind = is_behind or self._journals.fetch(head.events)
-        has_more |= self._journals.send()
-        if self._replaced and not (is_behind or has_more):
-            self._empty(self._replaced.pop())
-            has_more = True
+        """Whether more is waiting."""
+        head, is_behind, has_more = self.exchange()
         self._report(is_complete=not has_more)
         if not is_behind and time.monotonic() >= self._note_at:
             self._note(head)
         return is_behind or has_more
+
+    def exchange(self) -> tuple[Head, bool, bool]:
+        """A little of everything, the most urgent first; and whether either side has more."""
+        directory, head = self._directory, self._head()
+        has_more = directory.send(only_removals=True)
+        directory.watch_the_rules()
+        if head.roster != self._roster:
+            self._home.doors.list_as(each.door for each in self._server.roster())
+            self._roster = head.roster
+        is_behind = directory.fetch(head.records)
+        has_more |= not is_behind and directory.send()
+        # No event goes ahead of the person whom it concerns.
+        is_behind = is_behind or self._journals.fetch(head.events)
+        has_more |= bool(self._home.membership.unsent(1)) or self._journals.send()
+        return head, is_behind, has_more
 
     def finish(self) -> None:
         """Until nothing is waiting."""
@@ -72,16 +92,6 @@ class Session:
         self.turn()
         self._note_at = -math.inf
         self.turn()
-
-    def _empty(self, folder: Path) -> None:
-        """Of what it had not sent when a restore set it aside."""
-        try:
-            with open_home(folder) as old:
-                if (standing := old.membership.standing()) and standing.id == self._server.site:
-                    Session(old, self._server).finish()
-                    old.membership.end()
-        except HandgateError as error:
-            log.warning("what %s holds could not be sent: %s", folder, error)
 
     def _resume(self) -> None:
         """A server that has been restored, or a replica that was behind, has lost our last mark."""

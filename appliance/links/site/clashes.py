@@ -1,0 +1,55 @@
+"""What a terminal has of its own that joining a site would overwrite or undo."""
+
+from collections.abc import Iterator
+
+from appliance.access.settings import Settings
+from appliance.links.site.directory import BATCH, Incoming, read_record
+from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
+from appliance.links.site.merging import Fields
+from appliance.links.site.server import Server
+from appliance.store.home import Home
+
+
+def clashes(home: Home, server: Server, door: str) -> Iterator[str]:
+    def was_shared(kind: str, name: str) -> bool:
+        """Then a merge can tell whose is the later."""
+        return any(home.membership.shared(kind, name))
+
+    people, old_name = People(home, server.vault), home.doors.own()
+    kinds = kinds_of(home, people)
+    for kind, name, state, *_ in _records(server, all_people=home.people.counts()[0] > 0):
+        if kind == "door_groups" and (row := state.fields["row"]):
+            group, doors, is_restricted = row
+            if is_restricted and old_name in doors.split(",") and door not in doors.split(","):
+                yield f"as {old_name} it is restricted: add {door} to {group} first, with --ahead"
+        if kind == PEOPLE:
+            for detail, rival in (
+                () if state.grade else home.people.rivals(people.person(name, state))
+            ):
+                if not was_shared(kind, rival.uuid):
+                    what = detail.replace("_", " ").replace("id", "ID")
+                    yield f"ID {rival.id}: someone in the site has that {what}"
+        elif was_shared(kind, name) or kind == "holidays":
+            continue
+        elif kind == RULES:
+            yield from _rules(home.settings, state.fields)
+        elif kinds[kind].read(name) not in (state, NO_ROW):
+            yield f"{kind.replace('_', ' ')}: the site's {name} differs, or was removed"
+
+
+def _records(server: Server, all_people: bool) -> Iterator[Incoming]:
+    last, after = server.head().records, 0
+    while batch := server.records(after, last, BATCH, only_urgent=not all_people):
+        after = batch[-1].position
+        yield from (read_record(each.body) for each in batch if each.body)
+
+
+def _rules(settings: Settings, sites: Fields) -> Iterator[str]:
+    """One that is still at its default gives way."""
+    chosen = settings.model_dump(mode="json", include={*sites}, exclude_defaults=True)
+    if chosen.pop("timezone") != sites["timezone"]:
+        yield f"timezone in config.toml is {settings.timezone}, and the site's {sites['timezone']}"
+    for table, values in chosen.items():
+        for name, value in values.items():
+            if value != (theirs := sites[table][name]):
+                yield f"{table}.{name} in config.toml is {value}, and the site's {theirs}"
