@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 from appliance.access.alarms import Alarm
 from appliance.access.records import Outcome, Record
@@ -64,6 +65,8 @@ class Keeper:
         board_ailment: Callable[[], Ailment | None],
     ) -> None:
         home.database.wait_at_most(BUSY_SECONDS)
+        with suppress(HandgateError):  # the next visit meets the same fault, and reports it
+            home.journal.renew_epoch()
         self.reports = Reports(home, hardware.clock)
         self.entrance = Entrance(home, hardware, relay, self.reports)
         self.ailments: list[Ailment] = []  # the gravest first

@@ -72,6 +72,7 @@ def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) 
         _unpack(drafts)
         with open_home(drafts) as home:
             home.templates.check_key()
+            home.journal.renew_epoch()
             home.journal.note(act, Outcome.RESTORED)
         if (site := _site_of(folder)) and site != _site_of(drafts):
             raise HandgateError(
@@ -103,8 +104,6 @@ def _unpack(folder: Path) -> None:
         connection.execute("DELETE FROM tokens")  # some may have been revoked since
         connection.execute("UPDATE unsent SET is_restored = 1")
         connection.execute("UPDATE terminal SET console_code = NULL")
-        # The first unit may have gone on recording, under the same sequence numbers.
-        connection.execute("UPDATE terminal SET epoch = lower(hex(randomblob(16)))")
 
 
 def _people_in(folder: Path) -> int:

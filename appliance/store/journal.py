@@ -68,6 +68,10 @@ class Journal:
         """With a link that cannot be put back by whoever empties the journal."""
         self._database.change("UPDATE terminal SET link = ?", self._link(b""))
 
+    def renew_epoch(self) -> None:
+        """The folder may be a copy, whose numbers the original has gone on to use."""
+        self._database.change("UPDATE terminal SET epoch = lower(hex(randomblob(16)))")
+
     def append(self, record: Record, stamp: Stamp) -> None:
         with self.recording(record, stamp):
             pass

@@ -167,3 +167,9 @@ def test_a_panel_that_is_down_is_out_of_order(unit_with):
     unit.pins.fault = "not polling"
     assert unit.visit("42", OWNER).prompt is Prompt.FAULT
     assert (unit.records[-1].details, unit.pins.sent) == ({"cause": "not polling"}, [])
+
+
+def test_each_start_begins_an_epoch_since_the_folder_may_be_a_copy(unit):
+    unit.press_exit().restart().press_exit()
+    before, after = [*unit.shell.journal.entries()][-2:]
+    assert before.epoch != after.epoch

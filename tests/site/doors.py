@@ -3,7 +3,10 @@
 from contextlib import ExitStack, closing
 from functools import partial
 
+import pytest
+
 from appliance.links import service
+from appliance.links.site.server import Server
 from appliance.store.home import open_home
 from tests.attendance.office import ZONE, Office
 from tests.pi.bench import in_a_thread
@@ -21,6 +24,19 @@ class Door(Office):
     def sync(self):
         self("site", "sync")
         return self
+
+    def sync_overtaken(self, other, call):
+        """The other door gets in between this one's fetching and that call of the server's."""
+        carry_out = getattr(Server, call)
+
+        def late(*given):
+            patch.undo()
+            other.sync()
+            return carry_out(*given)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Server, call, late)
+            self.sync()
 
     def opened(self):
         return open_home(self.home)
@@ -56,7 +72,7 @@ class Site:
     def __init__(self, folder, postgres):
         self.folder, self.postgres, self.stack = folder, postgres, ExitStack()
         self.database, self.key, self.doors = postgres.new_database(), folder / "site.key", []
-        self.address = postgres.address(self.database)
+        self.address, self.copy = postgres.address(self.database), None
         self.unjoined("office")("site", "init", self.address, "--key-file", self.key)
 
     def unjoined(self, name):
@@ -76,11 +92,12 @@ class Site:
             door.sync()
 
     def keep_a_copy(self):
-        self._copy = self.postgres.new_database(like=self.database)
+        self.copy = self.postgres.new_database(like=self.database)
 
     def go_back_to_the_copy(self):
         self.postgres.sql("postgres", f"DROP DATABASE {self.database} WITH (FORCE)")
-        self.postgres.sql("postgres", f"ALTER DATABASE {self._copy} RENAME TO {self.database}")
+        self.postgres.sql("postgres", f"ALTER DATABASE {self.copy} RENAME TO {self.database}")
+        self.copy = None
 
     def sql(self, query, *values):
         return self.postgres.sql(self.database, query, *values)

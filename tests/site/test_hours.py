@@ -74,6 +74,7 @@ def test_of_two_approvals_the_first_to_reach_the_site_stands_everywhere(site, do
     front, back = doors
     front.punch(working([3], "08:00", "16:00"))("periods", "approve", MONDAY)
     back.punch(working([4], "08:00", "12:00"))("periods", "approve", MONDAY)
+    back.sync_overtaken(front, "add_events")
     site.settle()
     for door in (*doors, site.door("new")):
         assert (door.hours, [*door.exceptions]) == ({"03-03": "8.00"}, ["03-04"])

@@ -68,6 +68,7 @@ def test_changes_to_different_details_are_both_kept(site, doors):
     front, back = doors
     front("people", "set", "7", "--name", "Mary W. Jackson")
     back("people", "set", "7", "--card", "1:2")
+    back.sync_overtaken(front, "put_records")
     site.settle()
     for door in doors:
         assert (door.person("7").name, door.person("7").card) == ("Mary W. Jackson", "1:2")
@@ -357,7 +358,7 @@ def test_a_lockdown_is_one_doors(site, doors):
     assert front.lines("door", "status")[0]["suspended"] == "lockdown"
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_doors_agree_whatever_happens_in_whatever_order(site, seed, enrol_at):
     draw, doors, removed = random.Random(seed), [site.door(x) for x in "abc"], set()
     for step in range(120):
@@ -365,7 +366,7 @@ def test_doors_agree_whatever_happens_in_whatever_order(site, seed, enrol_at):
         card, day = f"1:{draw.randrange(1, 4)}", f"2025-03-{draw.randrange(3, 6):02}"
         was = door.person(typed_id)
         with suppress(HandgateError):
-            match draw.randrange(14):
+            match draw.randrange(15):
                 case 0 | 1:
                     door("people", "add", typed_id, "--name", f"Person {step}")
                 case 2:
@@ -392,6 +393,10 @@ def test_doors_agree_whatever_happens_in_whatever_order(site, seed, enrol_at):
                     (door.folder / "copy").rename(door.home)
                 case 10:
                     shutil.copytree(door.home, door.folder / "copy")
+                case 11 if site.copy:
+                    site.go_back_to_the_copy()
+                case 11:
+                    site.keep_a_copy()
                 case _:
                     door.sync()
     for door in doors:

@@ -1,7 +1,8 @@
 """Carries the approval of a pay period to terminals whose journals are in another order.
 
 An approval says what its approver had seen: the last key of each run, which is what one terminal
-recorded in one boot. Each terminal turns that into its own numbers, so all agree on what was late.
+recorded in one epoch and boot. Each terminal turns that into its own numbers, so that all agree on
+which punches came late.
 """
 
 import json
