@@ -17,6 +17,7 @@ Name = Annotated[str, typer.Option(help="The link's. Giving one again changes th
 Since = Annotated[
     str | None, typer.Option("--from", help="Start with that day's events, and not from now.")
 ]
+Unused = Annotated[Path | None, typer.Option(hidden=True)]  # so that all of `site` takes --home
 Number = Annotated[int | None, typer.Argument(min=1, max=10**15, help="By default, all.")]
 
 app = typer.Typer()
@@ -30,7 +31,7 @@ def init(
     address: Database,
     key_file: KeyFile = Path("site.key"),
     authority: Authority = None,
-    home: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    home: Unused = None,
 ) -> None:
     """Prepare an empty database, and write the site's key to a new file."""
     from appliance.cli import site
@@ -57,7 +58,7 @@ def revoke(
     address: Database,
     name: Annotated[str, typer.Option(help="The door's.")],
     authority: Authority = None,
-    home: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    home: Unused = None,
 ) -> None:
     """Shut a terminal out of the database at once. Its events stay."""
     from appliance.cli import site

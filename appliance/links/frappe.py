@@ -17,10 +17,10 @@ from appliance.links.http import client_for
 from appliance.links.settings import FrappeSettings
 from appliance.store.home import Home
 from appliance.store.journal import Entry
+from appliance.store.links import UNANSWERED
 
 MARK_SECONDS = 600.0
 MARGIN_SECONDS = 60  # in which a punch has been timed and not yet written
-UNANSWERED = "?"  # in place of a check-in's name: it may or may not be there
 _WORKING = (Direction.IN, Direction.TRANSFER)
 
 
@@ -35,10 +35,8 @@ def frappe_session(home: Home, name: str, settings: FrappeSettings) -> Iterator[
 class Checkins:
     def __init__(self, home: Home, name: str, settings: FrappeSettings, api: FrappeApi) -> None:
         self._home, self._name, self._settings, self._api = home, name, settings, api
-        self._courier, self._mark_at = (
-            Courier(home, name, settings.wanted, self._deliver),
-            -math.inf,
-        )
+        self._courier = Courier(home, name, settings.wanted, self._deliver)
+        self._mark_at = -math.inf
         self._clock, self._local = SystemClock(), home.timebook.workdays.local
 
     def turn(self) -> bool:

@@ -14,6 +14,7 @@ from appliance.store.vault import Vault
 SITE = "site"  # the name of the link to the site's database
 MOST_LINKS = 20
 MOST_CAUSE = 300  # characters
+UNANSWERED = "?"  # in place of a receipt: the other system may or may not have the event
 UNTRIED = "not tried yet"
 
 
@@ -48,6 +49,10 @@ class Links:
         with self._database.transaction():
             if len(self._links("name != ?", name)) >= MOST_LINKS:
                 raise HandgateError(f"there can be at most {MOST_LINKS} links")
+            for old in self._links("name = ?", name):
+                if old.settings.get("address") != settings["address"]:  # perhaps another system
+                    query = "UPDATE receipts SET receipt = ? WHERE link = ? AND receipt NOT NULL"
+                    self._database.change(query, UNANSWERED, name)
             self._database.change(
                 "INSERT INTO links VALUES (?1, ?2, ?3, ?4)"
                 " ON CONFLICT DO UPDATE SET settings = ?2, cursor = ?3, fault = ?4",

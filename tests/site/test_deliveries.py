@@ -261,3 +261,13 @@ def test_no_punch_goes_ahead_of_its_person(site, doors, monkeypatch):
     with doors[0].opened() as home, site_session(home, site_settings(home)) as session:
         session.turn()
     assert doors[1].sync().events("--outcome", "punch imported") == []
+
+
+def test_a_check_ins_name_is_not_trusted_at_another_address(alone, frappe):
+    delivered(alone.punch("03-03 08:00 in"), "frappe")
+    with web_server(other := FrappeStandIn()) as address:
+        other.checkins = dict.fromkeys(frappe.checkins, ("8", "2025-03-03 09:00:00", "IN"))
+        alone("links", "frappe", address, input=API_KEY)
+        alone("punches", "void", alone.number_of("03-03 08:00"), *WHY)
+        delivered(alone, "frappe")
+    assert (len(other.checkins), len(alone.lines("links", "parked"))) == (1, 1)

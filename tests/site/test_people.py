@@ -214,6 +214,7 @@ def test_an_id_and_a_card_given_twice_stay_with_the_first_and_nobody_is_lost(sit
     front("people", "add", "50", "--name", "First", "--card", "1:2")
     back("people", "add", "050", "--name", "Second", "--card", "1:2")
     back.punch("03-03 08:00 in, 03-03 16:00 out", "050")
+    back.sync_overtaken(front, "put_records")
     site.settle()
     for door in doors:
         assert (door.person("50").name, door.person("50").card) == ("First", "1:2")

@@ -41,15 +41,10 @@ class Journals:
 
     def send(self) -> bool:
         """A batch; and whether there is more."""
-        context, sent, standing = (
-            self._context,
-            self._context.checkpoint.sent,
-            self._home.membership.standing(),
-        )
-        newest, is_resending = self._journal.newest(), standing and sent < standing.resend_until
-        numbers = self._journal.numbers_after(
-            sent, BATCH, Wanted(doors=() if is_resending else [HERE])
-        )
+        context, standing = self._context, self._home.membership.standing()
+        sent, newest = context.checkpoint.sent, self._journal.newest()
+        doors = () if standing and sent < standing.resend_until else [HERE]
+        numbers = self._journal.numbers_after(sent, BATCH, Wanted(doors=doors))
         due = self._home.links.due(SITE, BATCH)
         if not (numbers or due):
             context.reach(sent=max(sent, newest))
