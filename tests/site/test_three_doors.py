@@ -87,7 +87,7 @@ def test_every_event_arrives_exactly_once(site, mosquitto):
     assert side.punch("2025-03-04T08:00", IN) == ("In", True)
     assert back("visit 43 3")["unlocked"]
     front.door("people", "remove", "43")
-    until(lambda: back.door.person("43") is None, 2)
+    until(lambda: back.door.person("43") is None)
     assert not back("visit 43 3")["unlocked"]
     side.door("people", "set", "43", "--name", "Edited meanwhile")
     side.door.wire.mend()
