@@ -138,7 +138,8 @@ class Timebook:
                     yield card
 
     def _approval(self, person: str, lock: Lock) -> Approval:
-        query = f"SELECT details {_ON_A_CARD} AND outcome = ? AND details ->> 'batch' = ?"
+        batch = "json_extract(details, '$.batch')"
+        query = f"SELECT details {_ON_A_CARD} AND outcome = ? AND {batch} = ?"
         at = noon_of(lock.period.first)
         text = self._database.value(query, person, at, at + 1, Outcome.HOURS_APPROVED, lock.batch)
         if not text:

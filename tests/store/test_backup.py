@@ -125,3 +125,11 @@ def test_a_terminal_with_the_wrong_key_makes_no_backup(door, tmp_path):
     with open_home(door.folder) as home, pytest.raises(HandgateError, match="no template opens"):
         backup.back_up(home, tmp_path / "backup", sealing_key(PASSPHRASE), ACT)
     assert not (tmp_path / "backup").exists()
+
+
+def test_what_is_set_aside_opens_although_the_unit_keeps_its_rig(door, tmp_path):
+    own_rig = reference_rig().model_copy(update={"exposure": Exposure()})
+    create_home(tmp_path / "spare", Settings(timezone="UTC"), own_rig)
+    backup.back_up(door, tmp_path / "again", sealing_key(PASSPHRASE), ACT)
+    with open_home(restore(tmp_path / "again", tmp_path / "spare").set_aside) as old:
+        assert old.rig.digest == own_rig.digest

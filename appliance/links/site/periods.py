@@ -56,7 +56,8 @@ def unseen_here(database: Database, approval: dict[str, Any]) -> str:
 
 def _runs(database: Database, approval: dict[str, Any]) -> Iterator[str]:
     """But for those that had ended well before the period."""
-    has_ended = f"SELECT clock_source AND unixepoch(utc) < ? {_OF_A_RUN} ORDER BY key DESC LIMIT 1"
+    is_old = "clock_source AND CAST(strftime('%s', utc) AS INTEGER) < ?"
+    has_ended = f"SELECT {is_old} {_OF_A_RUN} ORDER BY key DESC LIMIT 1"
     after = ""
     while key := database.value("SELECT min(key) FROM events WHERE key > ?", after):
         run, after = key[:-_TAIL], f"{key[:-_TAIL]}."
