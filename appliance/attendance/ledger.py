@@ -16,6 +16,7 @@ from appliance.attendance.punches import Direction, Leave, LeaveKind, Punch
 PUNCHES = frozenset(
     (Outcome.PUNCH, Outcome.PUNCH_IMPORTED, Outcome.PUNCH_ADDED, Outcome.PUNCH_PLACED)
 )
+OF_PERIODS = (Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED)
 # These details are the sequence numbers of other events.
 REFERENCES = {
     Outcome.VOIDED: ("punch",),

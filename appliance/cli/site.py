@@ -115,7 +115,7 @@ def _catch_up(home: Home) -> None:
 
 def _has_unsent(home: Home) -> bool:
     is_waiting = any(each.waiting for each in link_states(home) if each.name == SITE)
-    return is_waiting or home.membership.count_unsent() > 0
+    return is_waiting or bool(home.membership.unsent(1))
 
 
 def _owner(address: str, authority: Path | None) -> Remote:

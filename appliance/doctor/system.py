@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from appliance.access.settings import Settings
@@ -58,13 +58,7 @@ def _store(folder: Path) -> str:
 
 def _access(folder: Path) -> str:
     """Whatever would keep people out, although every part works."""
-    try:
-        with open_home(folder) as home:
-            troubles = list(_troubles(home))
-    except HandgateError as error:
-        raise Caution("it needs the store") from error
-    if troubles:
-        raise Caution("; ".join(troubles))
+    _caution_for(folder, _troubles)
     return "an administrator can sign in, and entry is not suspended"
 
 
@@ -89,14 +83,20 @@ def _troubles(home: Home) -> Iterator[str]:
 
 
 def _links(folder: Path) -> str:
+    _caution_for(folder, lambda home: (text for _, text in status.troubles(home)))
+    with open_home(folder) as home:
+        count = len(home.links.all())
+    return f"all are delivering ({count})" if count else "there is none"
+
+
+def _caution_for(folder: Path, find: Callable[[Home], Iterator[str]]) -> None:
     try:
         with open_home(folder) as home:
-            troubles, count = [text for _, text in status.troubles(home)], len(home.links.all())
+            troubles = list(find(home))
     except HandgateError as error:
         raise Caution("it needs the store") from error
     if troubles:
         raise Caution("; ".join(troubles))
-    return f"all are delivering ({count})" if count else "there is none"
 
 
 def _disk(folder: Path) -> str:

@@ -10,6 +10,7 @@ from appliance.links.messages import type_of
 from appliance.links.settings import AT_THE_DOOR, MqttSettings
 
 COMMANDS = {"unlock": "Unlock", "lockdown": "Lock down"}
+_VERSION = version("handgate")
 _ALARM_CLASSES = {Alarm.TAMPER: "tamper", Alarm.BELL: "sound", Alarm.AUX_INPUT: None}
 # Each one's name, its device class, and when it is on.
 _SENSORS = {
@@ -61,7 +62,7 @@ def _entity(
                 "identifiers": [node],
                 "name": settings.device,
                 "manufacturer": "Handgate",
-                "sw_version": version("handgate"),
+                "sw_version": _VERSION,
             },
         }
         yield f"{settings.discovery}/{component}/{node}/{part}/config", json.dumps(config)

@@ -16,7 +16,8 @@ def type_of(outcome: str) -> str:
 
 
 def message_of(home: Home, entry: Entry) -> dict[str, Any]:
-    line, record = Lines(home).of(entry), entry.record
+    lines, record = Lines(home), entry.record
+    line = lines.of(entry)
     details = {name: line[name] for name in record.details if name not in _WITHHELD}
     for name in details.keys() & REFERENCES.get(record.outcome, ()):
         details[name] = home.journal.key_of(int(details[name] or 0))
@@ -25,7 +26,7 @@ def message_of(home: Home, entry: Entry) -> dict[str, Any]:
         **{name: line[name] for name in ("time", "clock_trusted", "door")},
         "person": record.person,
         "id": line["id"],
-        "name": home.people.name_of(record.person) if record.person and line["id"] else None,
+        "name": lines.name_of(record.person),
         "by": line["by"],
         "details": details,
     }

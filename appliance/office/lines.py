@@ -12,7 +12,11 @@ from appliance.store.journal import Entry
 class Lines:
     def __init__(self, home: Home) -> None:
         self.zone, self.id_of = ZoneInfo(home.settings.timezone), lru_cache(None)(home.people.id_of)
-        self._door = home.doors.own()
+        self._door, self._people = home.doors.own(), home.people
+
+    def name_of(self, person: str | None) -> str | None:
+        """None for nobody, and for whoever has been forgotten."""
+        return self._people.name_of(person) if person and self.id_of(person) else None
 
     def of(self, entry: Entry) -> Details:
         record, details = entry.record, entry.record.details

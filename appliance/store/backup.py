@@ -74,12 +74,12 @@ def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) 
             home.templates.check_key()
             home.journal.renew_epoch()
             home.journal.note(act, Outcome.RESTORED)
-        if (site := _site_of(folder)) and site != _site_of(drafts):
+        backups_site = _site_of(drafts)
+        if _site_of(folder) not in (None, backups_site):
             raise HandgateError(
                 "this terminal is in a site, and the backup is not of that site, so removals would"
                 " no longer reach it: run `handgate site leave` first, and join again afterwards"
             )
-        is_in_a_site = bool(_site_of(drafts))
         people = _people_in(drafts)
         keeps_rig = _is_calibrated(folder)
         names = [name for name in CARRIED if not (name == RIG and keeps_rig)]
@@ -88,7 +88,7 @@ def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) 
             write_private(aside / RIG, (folder / RIG).read_bytes())
         for name in (*names, DATABASE):  # until the last is there, the terminal will not start
             put_in_place(drafts / name, folder / name)
-    return Restored(people, keeps_rig, aside, is_in_a_site)
+    return Restored(people, keeps_rig, aside, bool(backups_site))
 
 
 def set_aside_in(folder: Path) -> list[Path]:

@@ -91,9 +91,6 @@ class Membership:
         where = "WHERE is_removal" if only_removals else ""
         return [*self._database.rows(f"SELECT kind, name FROM unsent {where} LIMIT ?", most)]
 
-    def count_unsent(self) -> int:
-        return int(self._database.value("SELECT count(*) FROM unsent"))
-
     def set_unsent(self, kind: str, name: str, is_unsent: bool) -> None:
         self._database.change(
             "INSERT OR IGNORE INTO unsent (kind, name) VALUES (?, ?)"

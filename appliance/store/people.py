@@ -34,6 +34,7 @@ AFTER = (
 )
 # The journal says only that these changed.
 IDENTIFYING = {"id", "name", "card", "pin", "payroll_id"}
+UNIQUE = {"id": "ID", "card": "card", "payroll_id": "payroll ID"}  # as messages put them
 DESTROYED = "destroyed "  # starts an enrolment's name, once it has no template
 
 
@@ -141,8 +142,7 @@ class People:
             raise HandgateError(f"ID {person.id} has been removed")
         for detail, holder in self.rivals(person):
             if detail != "id":
-                what = "card" if detail == "card" else "payroll ID"
-                raise HandgateError(f"that {what} belongs to ID {holder.id}")
+                raise HandgateError(f"that {UNIQUE[detail]} belongs to ID {holder.id}")
             taken = "is in use" if holder.id == person.id else f"would be taken for {holder.id}"
             raise HandgateError(f"ID {person.id} {taken}")
         if not self.meant_by(person.id):

@@ -14,7 +14,7 @@ from appliance.access.records import Details, Outcome
 from appliance.access.settings import Settings
 from appliance.attendance.approvals import Approval, Lock, count_in
 from appliance.attendance.figures import Figures
-from appliance.attendance.ledger import Ledger, ledger_of, noon_of, punch_from
+from appliance.attendance.ledger import OF_PERIODS, Ledger, ledger_of, noon_of, punch_from
 from appliance.attendance.punches import Leave, Punch
 from appliance.attendance.scope import Scope
 from appliance.attendance.timecard import Timecard, Worker, timecard
@@ -75,8 +75,7 @@ class Timebook:
 
     def locks(self) -> list[Lock]:
         locks = dict[Period, Lock]()
-        outcomes = (Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED)
-        for entry in self._journal.entries(Wanted(outcomes=outcomes)):
+        for entry in self._journal.entries(Wanted(outcomes=OF_PERIODS)):
             details: dict[str, Any] = entry.record.details
             period = Period(*(date.fromisoformat(details[end]) for end in ("from", "to")))
             if "overruled" in details:

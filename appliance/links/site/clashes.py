@@ -8,6 +8,7 @@ from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
 from appliance.links.site.merging import Fields
 from appliance.links.site.server import Server
 from appliance.store.home import Home
+from appliance.store.people import UNIQUE
 
 
 def clashes(home: Home, server: Server, door: str) -> Iterator[str]:
@@ -27,8 +28,7 @@ def clashes(home: Home, server: Server, door: str) -> Iterator[str]:
                 () if state.grade else home.people.rivals(people.person(name, state))
             ):
                 if not was_shared(kind, rival.uuid):
-                    what = detail.replace("_", " ").replace("id", "ID")
-                    yield f"ID {rival.id}: someone in the site has that {what}"
+                    yield f"ID {rival.id}: someone in the site has that {UNIQUE[detail]}"
         elif was_shared(kind, name) or kind == "holidays":
             continue
         elif kind == RULES:

@@ -24,9 +24,8 @@ class Context:
         return Act("the site", self.clock.stamp())
 
     def reach(self, mark: Mark | None = None, **cursors: int) -> None:
-        now = self.checkpoint
-        fetched, sent = cursors.get("fetched", now.fetched), cursors.get("sent", now.sent)
-        self.checkpoint = Checkpoint(*mark or now[:2], fetched, sent)
+        mark = mark or self.checkpoint[:2]
+        self.checkpoint = self.checkpoint._replace(mark=mark[0], token=mark[1], **cursors)
 
     def save(self) -> None:
         self.home.membership.save(self.checkpoint)

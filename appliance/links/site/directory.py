@@ -1,13 +1,13 @@
 """Exchanges people, schedules, holidays, door groups and pay rules with the site."""
 
 import json
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from appliance.links.site.context import Context
 from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
 from appliance.links.site.merging import Agreed, Side, State, Version, merge
 from appliance.links.site.server import Fetched, Offer
+from appliance.store.people import UNIQUE
 
 BATCH = 100
 
@@ -73,10 +73,10 @@ class Directory:
 
     def send(self, only_removals: bool = False) -> bool:
         """A batch; and whether there may be more. All but removals need every record fetched."""
-        context, outgoing = self._context, list[Outgoing]()
+        context, offers = self._context, list[Outgoing | None]()
         names = self._book.unsent(BATCH, only_removals)
-        context.pace.write(names, lambda each: outgoing.extend(self._offer(*each)))
-        if outgoing:
+        context.pace.write(names, lambda each: offers.append(self._offer(*each)))
+        if outgoing := [*filter(None, offers)]:
             fetched = None if only_removals else self.fetched
             if not (mark := context.server.put_records([*map(self._packed, outgoing)], fetched)):
                 return True
@@ -124,17 +124,17 @@ class Directory:
         else:
             hint = ": `people renumber` gives them another" if field == "id" else ""
             cause = f"another door gave it to someone else{hint}"
-            self._context.note_overruled(person, field.replace("_", " ").replace("id", "ID"), cause)
+            self._context.note_overruled(person, UNIQUE[field], cause)
 
-    def _offer(self, kind: str, name: str) -> Iterator[Outgoing]:
+    def _offer(self, kind: str, name: str) -> Outgoing | None:
         """It is written down first: the answer may be lost."""
         (agreed, _), state = self._known(kind, name), self._kinds[kind].read(name)
         if not (state and agreed.differs_from(digests := self._digests(name, state), state.grade)):
-            return self._book.set_unsent(kind, name, False)
+            self._book.set_unsent(kind, name, False)
+            return None
         offered = agreed.followed_by(digests, state.grade)
         self._book.share(kind, name, agreed.model_dump_json(), offered.model_dump_json())
-        yield Outgoing(kind, name, state, offered)
-        return None
+        return Outgoing(kind, name, state, offered)
 
     def _packed(self, outgoing: Outgoing) -> Offer:
         kind, name, (fields, grade), offered = outgoing

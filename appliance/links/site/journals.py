@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from appliance.access.records import Outcome, Record
-from appliance.attendance.ledger import REFERENCES
+from appliance.attendance.ledger import OF_PERIODS, REFERENCES
 from appliance.errors import HandgateError
 from appliance.links.site import periods
 from appliance.links.site.context import Context
@@ -50,7 +50,7 @@ class Journals:
             context.reach(sent=max(sent, newest))
             return False
         entries, damaged = self._entries(sorted({*due, *numbers}))
-        of_periods = [x for x in entries if x.record.outcome in periods.OF_PERIODS]
+        of_periods = [x for x in entries if x.record.outcome in OF_PERIODS]
         overruled = [x for x in of_periods if periods.is_overruled(self._journal, x)]
         bodies = {each.key: self._body(each, each in overruled) for each in entries}
         fetched = context.checkpoint.fetched if of_periods else None

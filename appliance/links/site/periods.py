@@ -9,13 +9,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from appliance.access.records import Outcome
 from appliance.attendance.approvals import REACH
-from appliance.attendance.ledger import PUNCHES
+from appliance.attendance.ledger import OF_PERIODS, PUNCHES
 from appliance.store.database import Database
 from appliance.store.journal import Entry, Journal, Wanted
 
-OF_PERIODS = (Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED)
 _TAIL = 20  # characters of a key, after those that name its run
 _REACH = REACH.total_seconds()
 _OF_A_RUN = "FROM events INDEXED BY events_by_key WHERE key > ? AND key < ? || '.'"

@@ -79,7 +79,7 @@ class Session:
             self._roster = head.roster
         is_behind = directory.fetch(head.records)
         has_more |= not is_behind and directory.send()
-        # No event goes ahead of the person whom it concerns.
+        # Either way, no event goes ahead of the person whom it concerns.
         is_behind = is_behind or self._journals.fetch(head.events)
         has_more |= bool(self._home.membership.unsent(1)) or self._journals.send()
         return head, is_behind, has_more

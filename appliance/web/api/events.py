@@ -88,5 +88,5 @@ def event_of(desk: Desk, lines: Lines, entry: Entry) -> Event:
     details = {} if is_private else {name: line[name] for name in record.details}
     if not desk.may(Scope.AUTHORITY):  # this hand would open the door under that ID
         details.pop("resembles", None)
-    name = desk.home.people.name_of(record.person) if record.person and line["id"] else None
+    name = lines.name_of(record.person)
     return Event.model_validate(line | {"person": record.person, "name": name, "details": details})
