@@ -67,6 +67,7 @@ class Outcome(StrEnum):
     CODE = "console code shown"
     GUESSES_LIMITED = "guesses limited"
     SETTINGS = "settings changed"
+    CLOCK_CONFIRMED = "clock confirmed"
     REFITTED = "refitted"
     FAULT = "fault"
     NEEDS_CARE = "needs care"

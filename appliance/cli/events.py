@@ -64,7 +64,7 @@ def audit(folder: Path, earlier: str | None) -> None:
                 faults.append(f"event {number} is not the one that was marked")
         mark = f"{newest}:{journal.seal_of(newest)}"
     if faults:
-        heading = "the journal is not as it was written, or master.key is not its own:"
+        heading = "the journal is not as it was written:"
         raise HandgateError(listing(heading, faults))
     say(f"All {newest:,} events are as they were written.")
     if newest:

@@ -86,6 +86,14 @@ def doctor(
 
 
 @app.command()
+def confirm_clock(home: Home = DEFAULT_HOME) -> None:
+    """Say that the clock is right, although it is far from the last event's time."""
+    from appliance.cli import doctor
+
+    doctor.confirm_clock(home)
+
+
+@app.command()
 def backup(file: Path, home: Home = DEFAULT_HOME, passphrase_file: PassphraseFile = None) -> None:
     """Write a terminal's people, journal and settings to one encrypted file."""
     from appliance.cli import backup

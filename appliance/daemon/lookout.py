@@ -1,12 +1,15 @@
 """The lamp and the camera together: for the terminal when it asks, and else for self-checks."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 
 from appliance.errors import HandgateError
 from appliance.geometry.ailments import Ailment
 from appliance.geometry.rig import Rig
 from appliance.geometry.sight import Glimpse, Sight
 from appliance.hardware.interfaces import Hardware
+from appliance.hardware.vision_launch import Launch
 from appliance.hardware.vision_worker import VisionWorker
 from appliance.terminal.care import Care
 from appliance.terminal.light import LightControl
@@ -15,16 +18,23 @@ from appliance.terminal.messages import BoardClear, Event, Fault, Measured, Unme
 SETTLING_FRAMES = 12  # the most that a self-check gives the lamp
 VIEWER_SECONDS = 3.0  # for which someone counts as viewing, after they last asked
 FRESH_SECONDS, AXES_SECONDS = 1.0, 1.0  # for which a glimpse is live, and its axes are left up
+STAND_IN = Rig(mm_per_pixel=0.25)  # for one that cannot be read; it only opens the camera
+REREAD_SECONDS = 2.0
 
 
 class Lookout:
-    def __init__(self, rig: Rig, hardware: Hardware, vision: VisionWorker) -> None:
-        self.vision, self.watching = vision, Watch.NOTHING
+    def __init__(self, read_rig: Callable[[], Rig], hardware: Hardware, launched: Launch) -> None:
+        self.watching, self._read_rig, self._reread_at = Watch.NOTHING, read_rig, -math.inf
         self._hardware, self._lamp, self._now = hardware, hardware.light, hardware.clock.monotonic
         self._frames, self._is_lent, self._was_lent = 0, False, False
         self._glimpse: Glimpse | None = None
         self.decided_at = self._viewed_at = -math.inf
-        self._adopt(rig)
+        try:
+            self._adopt(read_rig())
+        except HandgateError as error:
+            self._adopt(STAND_IN)
+            self.rig_fault: str | None = str(error)
+        self.vision = VisionWorker(self.rig, hardware.open_camera, launched, self._now())
 
     @property
     def bar(self) -> Ailment | None:
@@ -81,7 +91,12 @@ class Lookout:
 
     def poll(self) -> Event | Glimpse | None:
         """A glimpse only if it is of the placement that was last reported."""
-        now, is_free = self._now(), self.watching is Watch.NOTHING and self.vision.ready
+        now = self._now()
+        if self.rig is STAND_IN and not self._is_lent and now >= self._reread_at:
+            self._reread_at = now + REREAD_SECONDS
+            with suppress(HandgateError):
+                self.use(self._read_rig())
+        is_free = self.watching is Watch.NOTHING and self.vision.ready
         if self._checks_itself and is_free and now >= self.care.due:
             self.watch(Watch.INSPECTION)
         self._was_lent = self._was_lent and not self.vision.ready

@@ -1,27 +1,26 @@
 """The door loop: the keeper, the camera and whoever calls on the socket, each in turn."""
 
 import math
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 
 from appliance.daemon.control import Listener
 from appliance.daemon.counter import Counter
 from appliance.daemon.keeper import Keeper
 from appliance.daemon.lookout import Lookout
 from appliance.daemon.relay import Relay
+from appliance.daemon.storage import Storage
 from appliance.daemon.upkeep import Upkeep
 from appliance.errors import HandgateError
 from appliance.geometry.ailments import Ailment
 from appliance.geometry.sight import Glimpse
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.vision_launch import Launch, launch
-from appliance.hardware.vision_worker import VisionWorker
-from appliance.store.home import Home, exclusively
+from appliance.store.home import Home, exclusively, read_rig
 from appliance.terminal.outputs import Output
 
 TICK_SECONDS, IDLE_SECONDS = 0.02, 1.0
-LOW_DISK_BYTES = 200 << 20
 CATCH_UP_SECONDS = 1.0  # between looks for what another process has enrolled or refitted
 
 
@@ -36,12 +35,12 @@ def started(home: Home, hardware: Hardware, launched: Launch) -> Iterator["Daemo
     """Every output is off before anything else is tried, and again however this ends."""
     _switch_off(hardware)
     with ExitStack() as last_words, ExitStack() as stack:  # the door is locked first
-        vision = VisionWorker(home.rig, hardware.open_camera, launched, hardware.clock.monotonic())
-        stack.callback(vision.close)
+        lookout = Lookout(partial(read_rig, home.folder), hardware, launched)
+        stack.callback(lookout.vision.close)
         stack.callback(_switch_off, hardware)
         relay = stack.enter_context(closing(Relay(hardware.pins, hardware.clock)))
         listener = stack.enter_context(closing(Listener(home.folder)))
-        daemon = Daemon(home, hardware, vision, relay, listener)
+        daemon = Daemon(home, hardware, lookout, relay, listener)
         last_words.callback(daemon.keeper.close)
         stack.callback(daemon.counter.close)
         yield daemon
@@ -49,18 +48,19 @@ def started(home: Home, hardware: Hardware, launched: Launch) -> Iterator["Daemo
 
 class Daemon:
     def __init__(
-        self, home: Home, hardware: Hardware, vision: VisionWorker, relay: Relay, listener: Listener
+        self, home: Home, hardware: Hardware, lookout: Lookout, relay: Relay, listener: Listener
     ) -> None:
-        self.vision = vision
-        self.lookout = lookout = Lookout(home.rig, hardware, vision)
+        self.lookout, self.vision = lookout, lookout.vision
         self.keeper = Keeper(
             home, hardware, relay, lookout.watch, lambda: lookout.bar or lookout.care.ailment
         )
         self.counter = Counter(home, hardware, self.keeper, lookout)
-        self.knows_everyone = home.galleries.catch_up() is not None  # and the weights are ready
+        self.knows_everyone = False
+        with suppress(HandgateError):  # an ailment says why
+            self.knows_everyone = home.galleries.catch_up() is not None  # and loads the weights
         self._home, self._hardware, self._listener = home, hardware, listener
         self._upkeep, self._now = Upkeep(home, hardware.clock), hardware.clock.monotonic
-        self._catch_up_at = -math.inf
+        self._storage, self._catch_up_at = Storage(home), -math.inf
 
     def step(self, idle_seconds: float = TICK_SECONDS) -> None:
         """One turn. It waits a tick at most, or longer if nothing is going on."""
@@ -84,8 +84,7 @@ class Daemon:
     def _ailments(self) -> list[Ailment]:
         lookout = self.lookout
         found = {lookout.bar, lookout.ailment, lookout.care.ailment, *self._hardware.ailments()}
-        if shutil.disk_usage(self._home.folder).free < LOW_DISK_BYTES:
-            found.add(Ailment.DISK_FULL)
+        found |= self._storage.ailments(self._now())
         return [each for each in Ailment if each in found]
 
     def _is_time_to_catch_up(self) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -11,17 +11,19 @@ from pathlib import Path
 from appliance.access.records import Details, Outcome, Record
 from appliance.access.settings import Settings
 from appliance.daemon.control import Status
-from appliance.daemon.loop import IDLE_SECONDS, started
-from appliance.errors import SetUpError
+from appliance.daemon.loop import IDLE_SECONDS, Daemon, started
+from appliance.daemon.standby import await_home
+from appliance.errors import HandgateError, SetUpError
 from appliance.files.toml import read_toml, toml_text
+from appliance.geometry.ailments import Ailment
 from appliance.geometry.rig import Rig
-from appliance.hardware.assembly import assembled, claimed_pins
+from appliance.hardware.assembly import WiredPins, assembled, claimed_pins
 from appliance.hardware.clock import SystemClock
 from appliance.hardware.drivers.pwm_lamp import PwmLamp
-from appliance.hardware.systemd import notify
+from appliance.hardware.systemd import feed_watchdog, notify
 from appliance.hardware.vision_launch import Launch
 from appliance.hardware.wiring import Button, Wiring
-from appliance.store.home import CONFIG, PANEL_KEY, WIRING, Home, exclusively, open_home
+from appliance.store.home import CONFIG, PANEL_KEY, WIRING, Home, exclusively
 from appliance.store.journal import HERE, Wanted
 
 FEED_SECONDS = 1.0
@@ -42,27 +44,44 @@ def serve(folder: Path, launched: Launch) -> None:
         if claimed := _claimed_file():
             claimed.write_text(toml_text(wiring))
         pins = stack.enter_context(claimed_pins(wiring))  # before anything else can fail
-        home = stack.enter_context(open_home(folder))
-        check_settings_fit(wiring, home.settings)
-        clock = SystemClock(home.journal.last_trusted_time())
-        hardware = stack.enter_context(assembled(pins, clock, folder / PANEL_KEY))
-        hardware = replace(hardware, rig_fault=partial(_rig_fault, wiring))
-        if fault := hardware.rig_fault(home.rig):  # it runs, so that the console can calibrate it
-            log.error("no hand is taken, because %s", fault)
-        daemon = stack.enter_context(started(home, hardware, launched))
-        if changed := _changed_settings(home, wiring):
-            daemon.keeper.reports.note(changed)
         stack.callback(notify, "STOPPING=1")
-        feed_at = 0.0
-        while True:
-            daemon.step(IDLE_SECONDS)
-            now = clock.monotonic()
-            # Only here, so that only a loop that turns is kept alive. It is ready before the camera
-            # is, because systemd's watchdog starts only then.
-            if now >= feed_at:
-                feed_at = now + FEED_SECONDS
-                clock.follows_network()
-                notify("READY=1", "WATCHDOG=1", f"STATUS={_summary(daemon.counter.status())}")
+        _run(await_home(folder, pins, stack), pins, launched)
+
+
+def _run(home: Home, pins: WiredPins, launched: Launch) -> None:
+    wiring, clock = pins.wiring, SystemClock(home.journal.last_trusted_time())
+    check_settings_fit(wiring, home.settings)
+    with assembled(pins, clock, home.folder / PANEL_KEY) as devices:
+        hardware = replace(
+            devices,
+            rig_fault=partial(_rig_fault, wiring),
+            ailments=lambda: devices.ailments() | _ailments_of(clock),
+        )
+        with started(home, hardware, launched) as daemon:
+            if fault := daemon.lookout.rig_fault:  # it runs, so that it can be calibrated
+                log.error("no hand is taken, because %s", fault)
+            with suppress(HandgateError):  # an ailment says why
+                if changed := _changed_settings(home, wiring):
+                    daemon.keeper.reports.note(changed)
+            _keep_turning(daemon, home, clock)
+
+
+def _keep_turning(daemon: Daemon, home: Home, clock: SystemClock) -> None:
+    feed_at = 0.0
+    while True:
+        daemon.step(IDLE_SECONDS)
+        # Only here, so that only a loop that turns is kept alive. It is ready before the camera
+        # is, because systemd's watchdog starts only then.
+        if (now := clock.monotonic()) >= feed_at:
+            feed_at = now + FEED_SECONDS
+            clock.follows_network()
+            with suppress(HandgateError):
+                clock.last_trusted = home.journal.last_trusted_time()
+            feed_watchdog(_summary(daemon.counter.status()))
+
+
+def _ailments_of(clock: SystemClock) -> set[Ailment]:
+    return {Ailment.CLOCK_JUMPED} if clock.has_jumped() else set()
 
 
 def lock(folder: Path) -> None:
@@ -125,4 +144,4 @@ def _claimed_file() -> Path | None:
 def _summary(now: Status) -> str:
     camera = now.camera_fault or (None if now.camera_is_ready else "starting the camera")
     news = filter(None, [now.suspended, now.rig_fault, camera, *now.ailments])
-    return "; ".join(news).replace("\n", " ") or "ready"
+    return "; ".join(news) or "ready"

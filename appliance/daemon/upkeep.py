@@ -7,6 +7,7 @@ from appliance.errors import HandgateError
 from appliance.hardware.interfaces import Clock
 from appliance.store import retention
 from appliance.store.corrections import place_by_monotonic_time
+from appliance.store.drafts import drop_abandoned_drafts
 from appliance.store.home import Home
 
 SCRUB_SECONDS = 10.0
@@ -34,6 +35,7 @@ class Upkeep:
                 self._destroy_some()
             if now >= self._scrub_at:
                 self._scrub_at = now + SCRUB_SECONDS
+                drop_abandoned_drafts(self._home.folder)
                 self._home.database.scrub()
 
     def _destroy_some(self) -> None:

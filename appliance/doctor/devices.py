@@ -32,12 +32,14 @@ from appliance.vision.inspection import inspect_board
 
 SELF_CHECK_SECONDS = 30.0
 CONCERNS = {
+    "pins": (Ailment.STUCK_KEY, Ailment.CHATTER),
     "keypad": (Ailment.NO_KEYPAD,),
     "display": (Ailment.NO_DISPLAY,),
     "reader": (Ailment.READER_NOISE,),
     "panel": (Ailment.NO_PANEL,),
-    "light": (Ailment.LAMP_WEAK, Ailment.GLARE),
+    "light": (Ailment.BLACK_PICTURE, Ailment.LAMP_WEAK, Ailment.GLARE),
     "board": (Ailment.CAMERA_MOVED, Ailment.CAMERA_CREPT, Ailment.BOARD_DIRTY),
+    "journal": (Ailment.DAMAGED_DATABASE, Ailment.UNWRITABLE),
 }
 
 
@@ -66,10 +68,12 @@ def _as_the_terminal_says(folder: Path, wiring: Wiring, rig: Rig) -> Iterator[Fi
                 break
             time.sleep(0.25)
             now = control.ask(folder)
+    except control.NotRunningError:
+        yield Finding("terminal", "failed", "it is out of order, and starts once its store opens")
+        return
     except HandgateError as error:
         yield Finding("terminal", "failed", f"{error}: `sudo systemctl restart handgate`")
         return
-    yield Finding("pins", "ok", "held by the running terminal" if wiring.pins else "none")
     if now.camera_fault:
         yield Finding("camera", "failed", str(ailing(Ailment.NO_CAMERA, now.camera_fault)))
     elif now.camera_is_ready:

@@ -8,14 +8,17 @@ from pathlib import Path
 
 from appliance.access.settings import Settings
 from appliance.access.stamp import ClockSource
-from appliance.daemon.loop import LOW_DISK_BYTES
 from appliance.daemon.service import check_fit_for_a_door, check_settings_fit, read_wiring
+from appliance.daemon.storage import LOW_DISK_BYTES
 from appliance.doctor.findings import Caution, Finding, ailing, checked
 from appliance.errors import HandgateError
+from appliance.files.models import check_models
+from appliance.files.private import why_unwritable
 from appliance.files.toml import read_toml
 from appliance.geometry.ailments import Ailment
 from appliance.hardware.clock import SystemClock
 from appliance.links import status
+from appliance.store.database import check_whole
 from appliance.store.home import CONFIG, DATABASE, KEY, RIG, WIRING, Home, open_home, read_rig
 
 MODULES = Path("/sys/module")
@@ -24,6 +27,7 @@ MODULES = Path("/sys/module")
 def findings(folder: Path) -> Iterator[Finding]:
     yield checked("permissions", lambda: _permissions(folder))
     yield checked("store", lambda: _store(folder))
+    yield checked("models", _models)
     yield checked("access", lambda: _access(folder))
     yield checked("links", lambda: _links(folder))
     yield checked("disk", lambda: _disk(folder))
@@ -46,14 +50,17 @@ def _permissions(folder: Path) -> str:
 
 def _store(folder: Path) -> str:
     with open_home(folder) as home:
-        if (verdict := next(home.database.rows("PRAGMA quick_check(1)"))[0]) != "ok":
-            cause = " ".join(verdict.split())
-            raise HandgateError(f"{DATABASE} is damaged ({cause}): run `handgate restore`")
-        unopened = [str(home.people.id_of(each)) for each in home.templates.check_key()]
+        check_whole(folder / DATABASE)
+        unopened = [str(home.people.id_of(each)) for each in home.templates.damaged()]
         enrolled = len(home.templates.owners())
     if unopened:
         raise Caution(f"these IDs must enrol again: {', '.join(unopened[:20])}")
     return f"sound; people enrolled: {enrolled:,}"
+
+
+def _models() -> str:
+    check_models()
+    return "each matches its checksum"
 
 
 def _access(folder: Path) -> str:
@@ -100,8 +107,8 @@ def _caution_for(folder: Path, find: Callable[[Home], Iterator[str]]) -> None:
 
 
 def _disk(folder: Path) -> str:
-    if os.statvfs(folder).f_flag & os.ST_RDONLY:
-        raise HandgateError("it is read-only, as a worn card becomes: back up, and replace it")
+    if cause := why_unwritable(folder):
+        raise ailing(Ailment.UNWRITABLE, cause)
     if (free := shutil.disk_usage(folder).free) < LOW_DISK_BYTES:
         raise ailing(Ailment.DISK_FULL, f"{free >> 20} MB free")
     return f"{free >> 20:,} MB free"
@@ -113,7 +120,11 @@ def _clock(folder: Path) -> str:
             last_trusted = home.journal.last_trusted_time()
     except HandgateError:  # the store's own check has said why
         last_trusted = None
-    source = SystemClock(last_trusted).stamp().source
+    clock = SystemClock(last_trusted)
+    source = (now := clock.stamp()).source
+    if clock.has_jumped():
+        moments = f"{now.utc:%Y-%m-%d %H:%M} UTC, after an event at {last_trusted:%Y-%m-%d %H:%M}"
+        raise ailing(Ailment.CLOCK_JUMPED, f"it says {moments}")
     if source is ClockSource.NONE:
         raise Caution(
             "nothing vouches for the time, and events say so: connect the network and run"

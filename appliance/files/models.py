@@ -21,6 +21,7 @@ from appliance.matching.weights import Weights
 BUNDLED = Path(__file__).parent.parent / "models"
 LOCATOR, AAM, MATCHER = "locator.tflite", "aam.npz", "matcher.npz"
 TRAINED_ON = "trained-on.txt"  # a short digest of each photograph
+CHECKSUMS = "SHA256SUMS"  # a TFLite model has none of its own, and would run with wrong weights
 MAX_BYTES = 16 << 20
 
 
@@ -29,8 +30,24 @@ def vision_digest() -> str:
     return digest(BUNDLED / LOCATOR) + digest(BUNDLED / AAM)
 
 
+def read_model(path: Path) -> bytes:
+    content = read_bytes(path, MAX_BYTES)
+    if checksum_line(path.name, content) not in read_bytes(path.with_name(CHECKSUMS), MAX_BYTES):
+        raise HandgateError(f"{path} is damaged: install Handgate, or train the models, again")
+    return content
+
+
+def check_models() -> None:
+    for name in (LOCATOR, AAM, MATCHER):
+        read_model(BUNDLED / name)
+
+
+def checksum_line(name: str, content: bytes) -> bytes:
+    return f"{hashlib.sha256(content).hexdigest()}  {name}".encode()
+
+
 def read_matcher(folder: Path = BUNDLED) -> MatcherModel:
-    if model := matcher_from(read_bytes(folder / MATCHER, MAX_BYTES), folder / MATCHER):
+    if model := matcher_from(read_model(folder / MATCHER), folder / MATCHER):
         return model
     raise HandgateError(f"{folder / MATCHER} is for other measurements: train it again")
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO
 
 from appliance.errors import HandgateError
@@ -37,6 +37,16 @@ def put_in_place(draft: Path, path: Path) -> None:
     _sync(draft)
     draft.replace(path)
     _sync(path.parent)
+
+
+def why_unwritable(folder: Path) -> str | None:
+    """Only a write can tell: a card that has failed may still be mounted as writable."""
+    try:
+        with TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"?")
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def _sync(path: Path) -> None:

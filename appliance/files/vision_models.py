@@ -10,15 +10,18 @@ from appliance.errors import HandgateError
 from appliance.files.models import (
     AAM,
     BUNDLED,
+    CHECKSUMS,
     LOCATOR,
     MATCHER,
     MAX_BYTES,
     TRAINED_ON,
     archive,
+    checksum_line,
     digest,
     matcher_bytes,
+    read_model,
 )
-from appliance.files.text import read_bytes, read_text
+from appliance.files.text import read_text
 from appliance.geometry.rig import Rig
 from appliance.matching.matcher import MatcherModel
 from appliance.vision.aam.model import Aam, Level, Profiles, ShapeModel, Simultaneous
@@ -40,6 +43,8 @@ def write_models(
     np.savez_compressed(folder / AAM, **arrays)
     (folder / LOCATOR).write_bytes(locator)
     (folder / MATCHER).write_bytes(matcher_bytes(matcher))
+    lines = (checksum_line(x, (folder / x).read_bytes()) for x in (AAM, LOCATOR, MATCHER))
+    (folder / CHECKSUMS).write_bytes(b"\n".join(lines) + b"\n")
     (folder / TRAINED_ON).write_text("".join(sorted(f"{digest(path)}\n" for path in photos)))
 
 
@@ -49,7 +54,7 @@ def read_reader(rig: Rig, folder: Path = BUNDLED) -> HandReader:
 
 def read_locator(folder: Path = BUNDLED) -> Locator:
     try:
-        return Locator(read_bytes(folder / LOCATOR, MAX_BYTES))
+        return Locator(read_model(folder / LOCATOR))
     except (RuntimeError, ValueError) as error:
         raise HandgateError(f"{folder / LOCATOR} is damaged: {error}") from error
 
@@ -61,7 +66,7 @@ def was_trained_on(photos: Iterable[Path], folder: Path = BUNDLED) -> bool:
 
 
 def read_aam(folder: Path = BUNDLED) -> Aam:
-    with archive(read_bytes(folder / AAM, MAX_BYTES), folder / AAM) as values:
+    with archive(read_model(folder / AAM), folder / AAM) as values:
         levels = (
             Level(
                 Profiles(*(values[f"{number}.{name}"] for name in Profiles._fields)),

@@ -15,6 +15,7 @@ from appliance.hardware.drivers.pwm_lamp import PwmLamp
 from appliance.hardware.drivers.switches import Switches
 from appliance.hardware.drivers.usb_keypad import UsbKeys
 from appliance.hardware.drivers.wiegand_uplink import WiegandUplink
+from appliance.hardware.fresh_camera import FreshCamera
 from appliance.hardware.inbox import Inbox
 from appliance.hardware.interfaces import (
     Claim,
@@ -79,13 +80,17 @@ def assembled(pins: WiredPins, clock: Clock, panel_key: Path) -> Iterator[Hardwa
         inbox = stack.enter_context(closing(Inbox()))
         start = partial(_start, stack, inbox)
         frames: Iterable[Heard] = ()
-        faults: dict[Ailment, Callable[[], object]] = {}
+        faults: list[tuple[Ailment, Callable[[], object]]] = []
         if pins.lines:
-            start(partial(Switches(pins.lines, wiring).watch, inbox.add))
+            switches = Switches(pins.lines, wiring)
+            start(partial(switches.watch, inbox.add))
+            faults.append((Ailment.STUCK_KEY, lambda: switches.stuck))
+            faults.append((Ailment.CHATTER, lambda: switches.chatter.pinned))
         if isinstance(wiring.keypad, wired.UsbKeypad):
             keys = UsbKeys(wiring.keypad.device)
             start(partial(keys.watch, inbox.add))
-            faults[Ailment.NO_KEYPAD] = lambda: keys.fault
+            faults.append((Ailment.NO_KEYPAD, lambda: keys.fault))
+            faults.append((Ailment.STUCK_KEY, lambda: keys.is_stuck))
         elif isinstance(wiring.keypad, wired.Console):
             stack.enter_context(console.key_by_key())
             start(partial(console.watch, inbox.add))
@@ -94,16 +99,17 @@ def assembled(pins: WiredPins, clock: Clock, panel_key: Path) -> Iterator[Hardwa
 
             reader = stack.enter_context(closing(WiegandReader(wiring.reader)))
             start(partial(reader.watch, inbox.add))
-            faults[Ailment.READER_NOISE], frames = lambda: reader.is_noisy, reader.heard
+            faults.append((Ailment.READER_NOISE, lambda: reader.is_noisy))
+            frames = reader.heard
         if uplink := _uplink(wiring, panel_key, stack, inbox):
-            faults[Ailment.NO_PANEL] = lambda: uplink.fault
+            faults.append((Ailment.NO_PANEL, lambda: uplink.fault))
         display: Display = Absent()
         if isinstance(wiring.display, wired.Oled):
             from appliance.hardware.drivers.oled import OledDisplay
 
             display = oled = OledDisplay(wiring.display)
             start(oled.keep_drawn, oled.wake)
-            faults[Ailment.NO_DISPLAY] = lambda: oled.fault
+            faults.append((Ailment.NO_DISPLAY, lambda: oled.fault))
         elif wiring.display:
             display = console.ConsoleDisplay()
         yield Hardware(
@@ -114,7 +120,7 @@ def assembled(pins: WiredPins, clock: Clock, panel_key: Path) -> Iterator[Hardwa
             display,
             clock,
             descriptors=(inbox.descriptor,),
-            ailments=lambda: {ailment for ailment, fault in faults.items() if fault()},
+            ailments=lambda: {ailment for ailment, fault in faults if fault()},
             uplink=uplink,
             frames=lambda: [*frames],
             setting=setting_of(wiring),
@@ -125,10 +131,10 @@ def open_camera(camera: wired.Camera, exposure: Exposure | None, shrink: int) ->
     if camera.kind == "usb":
         from appliance.hardware.drivers.usb_camera import UsbCamera
 
-        return UsbCamera(camera, exposure, shrink)
+        return FreshCamera(UsbCamera(camera, exposure, shrink))
     from appliance.hardware.drivers.pi_camera import PiCamera
 
-    return PiCamera(camera, exposure, shrink)
+    return FreshCamera(PiCamera(camera, exposure, shrink))
 
 
 def setting_of(wiring: Wiring) -> Setting:

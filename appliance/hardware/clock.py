@@ -13,21 +13,30 @@ WRITTEN = datetime(2027, 1, 1, tzinfo=UTC)  # no true time is earlier than this 
 RTC_SLACK_SECONDS = 120.0
 COAST_SECONDS = 7 * 86_400.0  # without the network; a crystal is then some seconds out
 STEP_SECONDS = 2.0
+# From the last trusted event. An NTP server, or whoever sets a clock, can be out by years.
+MOST_BACK_SECONDS, MOST_OFF_SECONDS = 600.0, 180 * 86_400.0
 _UNSYNCHRONISED = 5  # TIME_ERROR
 
 
 class SystemClock:
     def __init__(self, last_trusted: datetime | None = None) -> None:
+        self.last_trusted = last_trusted
         self._boot_id = BOOT_ID.read_text().strip()
-        self._not_before = max(last_trusted or WRITTEN, WRITTEN)
         self._synchronised: tuple[float, float] | None = None  # both clocks, when it last was
 
     def monotonic(self) -> float:
         return time.monotonic()
 
     def stamp(self) -> Stamp:
-        utc = datetime.now(UTC)
-        return Stamp(utc, self._source(utc), self._boot_id, self.monotonic())
+        utc = datetime.fromtimestamp(time.time(), UTC)
+        source = ClockSource.NONE if self.has_jumped() else self._source(utc)
+        return Stamp(utc, source, self._boot_id, self.monotonic())
+
+    def has_jumped(self) -> bool:
+        if self.last_trusted is None:
+            return False
+        passed = time.time() - self.last_trusted.timestamp()
+        return not -MOST_BACK_SECONDS < passed < MOST_OFF_SECONDS + self.monotonic()
 
     def follows_network(self) -> bool:
         """Ask now and then: the kernel forgets within hours, and the clock is good for days."""
@@ -48,7 +57,7 @@ class SystemClock:
             return ClockSource.NONE
         # One with no battery starts again from 1970, and the system from its last saved time.
         agrees = abs(kept - utc.timestamp()) < RTC_SLACK_SECONDS
-        return ClockSource.RTC if agrees and utc >= self._not_before else ClockSource.NONE
+        return ClockSource.RTC if agrees and utc >= WRITTEN else ClockSource.NONE
 
 
 def kernel_is_synchronised() -> bool:

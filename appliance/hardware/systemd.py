@@ -12,3 +12,7 @@ def notify(*lines: str) -> None:
             sender.sendto(
                 message, socket.MSG_DONTWAIT, address.replace("@", "\0", address[0] == "@")
             )
+
+
+def feed_watchdog(status: str) -> None:
+    notify("READY=1", "WATCHDOG=1", "STATUS=" + status.replace("\n", " "))

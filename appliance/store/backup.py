@@ -18,7 +18,18 @@ from appliance.files.toml import read_toml
 from appliance.geometry.rig import Rig
 from appliance.store.database import Database
 from appliance.store.drafts import draft_folder
-from appliance.store.home import CONFIG, DATABASE, KEY, RIG, Home, exclusively, linking, open_home
+from appliance.store.home import (
+    CONFIG,
+    DATABASE,
+    KEY,
+    RIG,
+    Home,
+    exclusively,
+    key_check_of,
+    linking,
+    open_home,
+    read_key,
+)
 
 CARRIED = (CONFIG, RIG, KEY)
 _ASIDE = "replaced-"
@@ -45,7 +56,6 @@ def size_of(home: Home) -> int:
 def back_up(home: Home, path: Path, key: bytes, act: Act) -> None:
     """Of one instant, even while the terminal runs."""
     check_destination(path)
-    home.templates.check_key()
     with draft_folder(home.folder, 2 * size_of(home)) as drafts:
         list(home.database.rows("VACUUM INTO ?", str(drafts / DATABASE)))  # no erased page goes
         with closing(Database(drafts / DATABASE)) as copy, copy.transaction() as connection:
@@ -57,23 +67,27 @@ def back_up(home: Home, path: Path, key: bytes, act: Act) -> None:
     home.journal.note(act, Outcome.BACKED_UP)
 
 
-def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) -> Restored:
-    """Nothing in the folder changes until the backup has been opened whole."""
+def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) -> Restored | None:
+    """Nothing changes until the backup has opened whole. None if only the key was wanted."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     links = linking(folder) if (folder / KEY).exists() else nullcontext()
     with exclusively(folder), links, draft_folder(folder, path.stat().st_size) as drafts:
-        if not replace and (there := _people_in(folder)):
-            raise HandgateError(
-                f"{folder} has people of its own ({there:,}): --replace sets them aside"
-            )
         write_private(drafts / DATABASE, b"")
         with path.open("rb") as sealed, (drafts / DATABASE).open("wb") as plain:
             unseal(sealed, plain, passphrase)
         _unpack(drafts)
         with open_home(drafts) as home:
-            home.templates.check_key()
+            lacks_the_key = _lacks_the_key(folder, home)
             home.journal.renew_epoch()
             home.journal.note(act, Outcome.RESTORED)
+        if lacks_the_key:  # also for what is set aside, whose punches are still to be taken out
+            write_private(folder / KEY, (drafts / KEY).read_bytes())
+            if not replace:
+                return None
+        if not replace and (there := _people_in(folder)):
+            raise HandgateError(
+                f"{folder} has people of its own ({there:,}): --replace sets them aside"
+            )
         backups_site = _site_of(drafts)
         if _site_of(folder) not in (None, backups_site):
             raise HandgateError(
@@ -104,6 +118,14 @@ def _unpack(folder: Path) -> None:
         connection.execute("DELETE FROM tokens")  # some may have been revoked since
         connection.execute("UPDATE unsent SET is_restored = 1")
         connection.execute("UPDATE terminal SET console_code = NULL")
+
+
+def _lacks_the_key(folder: Path, backup: Home) -> bool:
+    with suppress(HandgateError), closing(Database(folder / DATABASE)) as database:
+        with suppress(HandgateError):
+            return not read_key(folder, database)
+        return key_check_of(database) == backup.vault.check
+    return False
 
 
 def _people_in(folder: Path) -> int:

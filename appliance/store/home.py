@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
@@ -45,7 +46,6 @@ LOCK_TRIES = 10
 class Home:
     folder: Path
     settings: Settings
-    rig: Rig
     people: People
     templates: Templates
     calendar: Calendar
@@ -63,6 +63,11 @@ class Home:
     membership: Membership
     database: Database
     vault: Vault
+
+    @cached_property
+    def rig(self) -> Rig:
+        """Only what measures a hand asks, so a damaged one holds up nothing else."""
+        return read_rig(self.folder)
 
     @property
     def rules(self) -> Rules:
@@ -150,6 +155,27 @@ def _check_database(folder: Path) -> None:
         raise HandgateError(f"{folder / DATABASE} is empty: its people and events are gone")
 
 
+def read_settings(folder: Path) -> Settings:
+    if not (folder / CONFIG).exists():
+        raise HandgateError(f"{folder / CONFIG} is missing: `handgate setup` writes one")
+    return read_toml(folder / CONFIG, Settings)
+
+
+def read_key(folder: Path, database: Database) -> Vault:
+    """With another key, what was then written could never be read with the right one."""
+    key = read_bytes(folder / KEY, 1 << 20) if (folder / KEY).exists() else b""
+    if len(key) == KEY_BYTES and (vault := Vault(key)).check == key_check_of(database):
+        return vault
+    fault = "damaged, or is another terminal's" if (folder / KEY).exists() else "missing"
+    raise HandgateError(
+        f"{folder / KEY} is {fault}: `handgate restore` takes the key alone from any of its backups"
+    )
+
+
+def key_check_of(database: Database) -> bytes:
+    return bytes(database.value("SELECT key_check FROM terminal") or b"")
+
+
 def read_rig(folder: Path) -> Rig:
     try:
         return read_toml(folder / RIG, Rig)
@@ -172,15 +198,12 @@ def open_journal(folder: Path) -> Iterator[Journal]:
 @contextmanager
 def open_home(folder: Path) -> Iterator[Home]:
     with _opened(folder) as (database, vault):
-        if not (folder / CONFIG).exists():
-            raise HandgateError(f"{folder / CONFIG} is missing: `handgate setup` writes one")
-        settings, rig = read_toml(folder / CONFIG, Settings), read_rig(folder)
+        settings = read_settings(folder)
         journal, templates = Journal(database, vault), Templates(database, vault)
-        matchers = Matchers(database, journal, rig)
+        matchers = Matchers(database, journal, partial(read_rig, folder))
         yield Home(
             folder,
             settings,
-            rig,
             People(database, vault, journal, templates, settings),
             templates,
             Calendar(database, journal),
@@ -204,10 +227,5 @@ def open_home(folder: Path) -> Iterator[Home]:
 @contextmanager
 def _opened(folder: Path) -> Iterator[tuple[Database, Vault]]:
     _check_database(folder)
-    if not (folder / KEY).exists():
-        raise HandgateError(f"{folder / KEY} is missing: `handgate restore` a backup")
-    key = read_bytes(folder / KEY, 1 << 20)
-    if len(key) != KEY_BYTES:
-        raise HandgateError(f"{folder / KEY} is damaged: it has {len(key)} bytes, not {KEY_BYTES}")
     with closing(Database(folder / DATABASE)) as database:
-        yield database, Vault(key)
+        yield database, read_key(folder, database)

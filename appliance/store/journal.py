@@ -66,7 +66,8 @@ class Journal:
 
     def begin(self) -> None:
         """With a link that cannot be put back by whoever empties the journal."""
-        self._database.change("UPDATE terminal SET link = ?", self._link(b""))
+        query = "UPDATE terminal SET link = ?, key_check = ?"
+        self._database.change(query, self._link(b""), self._vault.check)
 
     def renew_epoch(self) -> None:
         """The folder may be a copy, whose numbers the original has gone on to use."""
@@ -104,6 +105,12 @@ class Journal:
     def last_trusted_time(self) -> datetime | None:
         utc = self._database.value("SELECT last_trusted FROM terminal")
         return datetime.fromisoformat(utc) if utc else None
+
+    def confirm_clock(self, act: Act) -> None:
+        """Whatever earlier events say the time has been."""
+        with self._database.transaction():
+            self._database.change("UPDATE terminal SET last_trusted = NULL")
+            self.note(act, Outcome.CLOCK_CONFIRMED)
 
     def suspension(self) -> Refusal | None:
         """What has happened at this door since its last all-clear."""

@@ -26,6 +26,7 @@ MIGRATIONS: Sequence[Sequence[str]] = (
         """CREATE TABLE terminal (
             epoch TEXT NOT NULL,
             link BLOB NOT NULL,
+            key_check BLOB,  -- tells the master key from any other
             last_trusted TEXT,
             invitation TEXT,
             unscrubbed INTEGER NOT NULL DEFAULT 0,

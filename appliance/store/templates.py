@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from appliance.errors import HandgateError, PersonError
+from appliance.errors import PersonError
 from appliance.geometry.arrays import Floats
 from appliance.matching.template import Template
 from appliance.store.database import Database
@@ -47,15 +47,10 @@ class Templates:
         """The template's millimetres; None if it will not open."""
         return self._hands(self._database.rows(f"{_SEALED} WHERE person = ?", person)).get(person)
 
-    def check_key(self) -> list[str]:
-        """Those in a sample whose templates will not open. If none opens, the key is wrong."""
+    def damaged(self) -> list[str]:
+        """Those in a sample whose templates will not open."""
         sample = list(self._database.rows(f"{_SEALED} LIMIT ?", SAMPLED))
         opened = self._hands(sample)
-        if sample and not opened:
-            raise HandgateError(
-                "no template opens with this master.key: put the right one back,"
-                " or `handgate restore` an earlier backup"
-            )
         return [person for person, *_ in sample if person not in opened]
 
     def changes_since(self, revision: int, most: int) -> Changes:

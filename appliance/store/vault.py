@@ -40,6 +40,7 @@ class Vault:
         self._digest_key = hmac.digest(master_key, b"digests", "sha256")
         self._pin_key = hmac.digest(master_key, b"pins", "sha256")
         self._cipher = AESGCM(hmac.digest(master_key, b"secrets", "sha256"))
+        self.check = self.digest("key check", b"")
 
     def digest(self, purpose: str, data: bytes) -> bytes:
         """One that nobody can make or test without the master key."""

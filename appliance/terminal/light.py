@@ -6,6 +6,7 @@ from appliance.geometry.ailments import Ailment
 
 LEAST_LEVEL = 0.05
 TOLERANCE = 0.02
+BLACK = 12  # a grey: with a dead lamp alone, a room gives more
 AILING = 0.06  # off its target, when the lamp can do no more
 # Grey goes roughly as the square root of light. A little under 2 never overshoots.
 CORRECTION_POWER = 1.6
@@ -34,6 +35,8 @@ class LightControl:
         return exposed_at >= self._changed_at
 
     def ailment(self, board_level: float) -> Ailment | None:
+        if self._target and board_level < BLACK:
+            return Ailment.BLACK_PICTURE
         if self._target and self.level == 1 and board_level < self._target * (1 - AILING):
             return Ailment.LAMP_WEAK
         if self._target and self.level == LEAST_LEVEL and board_level > self._target * (1 + AILING):

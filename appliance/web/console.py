@@ -1,6 +1,5 @@
 """What all of the console's requests share."""
 
-from collections.abc import Callable
 from pathlib import Path
 from threading import Lock, Timer
 
@@ -20,16 +19,20 @@ class Console:
     def __init__(
         self, folder: Path, uses_tls: bool = False, clock: SystemClock | None = None
     ) -> None:
-        with open_journal(folder) as journal:
-            clock = clock or SystemClock(journal.last_trusted_time())
+        self._clock = clock = clock or SystemClock()
         for model in (Request, Status):  # now, or the first requests' threads would race to
             model.model_rebuild()
         self.folder, self.uses_tls = folder, uses_tls
-        self.now: Callable[[], Stamp] = clock.stamp
+        self._recall_the_time()
         self.sessions, self.guesses = Sessions(clock.monotonic), Guesses(clock.monotonic)
         self.jobs = Jobs(folder)
         self._view: View | None = None
         self._viewing = Lock()
+
+    def now(self) -> Stamp:
+        if self._clock.has_jumped():  # it may have been confirmed since
+            self._recall_the_time()
+        return self._clock.stamp()
 
     def ask(self, request: Request | None = None) -> Status:
         status = ask(self.folder, request)
@@ -44,6 +47,10 @@ class Console:
                 Timer(VIEW_SECONDS, self._drop_the_view).start()  # with its picture
         assert view
         return view
+
+    def _recall_the_time(self) -> None:
+        with open_journal(self.folder) as journal:
+            self._clock.last_trusted = journal.last_trusted_time()
 
     def _drop_the_view(self) -> None:
         self._view = None

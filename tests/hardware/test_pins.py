@@ -16,7 +16,8 @@ from appliance.errors import HandgateError
 from appliance.hardware import inbox
 from appliance.hardware.assembly import assembled, claimed_pins
 from appliance.hardware.clock import SystemClock
-from appliance.hardware.drivers.switches import STEADY_SCANS, Debouncer, Switches
+from appliance.hardware.drivers.contacts import STEADY_SCANS, Debouncer
+from appliance.hardware.drivers.switches import Switches
 from appliance.hardware.wiring import RELAY_PINS, Lock, Wiring
 from appliance.terminal.messages import EnrolButton, Key, Sensed
 from appliance.terminal.outputs import Output

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 
-from appliance.hardware.drivers.switches import STEADY_SCANS
+from appliance.hardware.drivers.contacts import STEADY_SCANS
 from appliance.hardware.wiring import KEYS, MatrixKeypad, Pins
 from tests.pi import unit
 from tests.warm import commands

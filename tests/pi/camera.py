@@ -27,15 +27,18 @@ class Picamera2:
     has_started = False  # libcamera, which then ignores any other tuning
 
     def __init__(self, number, tuning=None):
+        self.tuning = None if Picamera2.has_started else tuning
+        self.configurations, self.held = [], 0
+        self._sensor = self.open_sensor()
+        self._pending, self._is_waiting = [], False
+
+    def open_sensor(self):
         # Only the process with the camera loads the renderer.
         from appliance.simulator.camera import SimulatedCamera
         from appliance.simulator.conditions import Conditions
         from appliance.simulator.reference import reference_rig
 
-        self.tuning = None if Picamera2.has_started else tuning
-        self.configurations, self.held = [], 0
-        self._sensor = SimulatedCamera(self.stage, reference_rig(), Conditions())
-        self._pending, self._is_waiting = [], False
+        return SimulatedCamera(self.stage, reference_rig(), Conditions())
 
     def __enter__(self):
         return self

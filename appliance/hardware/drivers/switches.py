@@ -5,40 +5,20 @@ from collections.abc import Callable
 from threading import Event
 
 from appliance.access.alarms import Switch
+from appliance.hardware.drivers.contacts import STUCK_SECONDS, Chatter, Contact, Debouncer
 from appliance.hardware.interfaces import Lines
 from appliance.hardware.wiring import KEYS, Button, Wiring
 from appliance.terminal.messages import ENTER, EnrolButton, Input, Key, Sensed
 
 SCAN_SECONDS, SETTLE_SECONDS, IDLE_SECONDS = 0.005, 0.0001, 0.25
-STEADY_SCANS = 5  # longer than a contact bounces, or than a spike from a lock's coil lasts
 ON_WHEN_OPEN = (Switch.CONTACT, Switch.TAMPER)  # so that a cut wire raises the alarm
-
-Contact = Key | EnrolButton | Switch
-
-
-class Debouncer:
-    """A contact changes only once it has read the other way in every one of several scans."""
-
-    def __init__(self, closed: set[Contact]) -> None:
-        self.closed = closed
-        self._changing: dict[Contact, int] = {}
-
-    @property
-    def is_at_rest(self) -> bool:
-        """No edge tells of a second key in the column of one that is held."""
-        return not (self._changing or any(isinstance(each, Key) for each in self.closed))
-
-    def changes(self, closed: set[Contact]) -> set[Contact]:
-        self._changing = {each: self._changing.get(each, 0) + 1 for each in closed ^ self.closed}
-        changed = {each for each, scans in self._changing.items() if scans >= STEADY_SCANS}
-        self.closed = self.closed ^ changed
-        self._changing = {each: n for each, n in self._changing.items() if each not in changed}
-        return changed
 
 
 class Switches:
     def __init__(self, lines: Lines, wiring: Wiring) -> None:
         assert wiring.pins
+        self.chatter = Chatter()
+        self._on_since: dict[Contact, float] = {}
         self._lines, (self._rows, self._columns) = lines, wiring.matrix
         self._switches = [each for each in Switch if each in wiring.switches]
         self._pins: dict[Contact, int] = {EnrolButton(): wiring.pins.enrol_button}
@@ -46,24 +26,41 @@ class Switches:
         if isinstance(wiring.keypad, Button):
             self._pins[Key(ENTER)] = wiring.keypad.pin
 
+    @property
+    def stuck(self) -> list[Contact]:
+        """Of those that are made to be pressed."""
+        held = (
+            x for x, since in self._on_since.items() if time.monotonic() > since + STUCK_SECONDS
+        )
+        pressed = (x for x in held if x is Switch.EXIT or not isinstance(x, Switch))
+        return [each for each in pressed if each not in self.chatter.pinned]
+
     def watch(self, report: Callable[[Input], None], stop: Event) -> None:
         time.sleep(SCAN_SECONDS)  # for the pull-ups to charge long wires
-        debouncer = Debouncer(self.closed())  # what is down already is stuck, not pressed
+        debouncer = Debouncer(self.closed())
+        self._changes(debouncer.closed)  # what is down already is stuck, not pressed
         for switch in self._switches:
-            report(Sensed(switch, is_on(switch, debouncer.closed), is_as_found=True))
+            report(Sensed(switch, switch in self._on_since, is_as_found=True))
         while not stop.is_set():
             if debouncer.is_at_rest:
                 self._lines.await_change(IDLE_SECONDS)
             else:
                 time.sleep(SCAN_SECONDS)
-            changed = debouncer.changes(closed := self.closed())
+            self.chatter.note(debouncer.changes(closed := self.closed()), time.monotonic())
+            changed = self._changes(debouncer.closed)
             for switch in filter(changed.__contains__, self._switches):  # the exit before the door
-                report(Sensed(switch, is_on(switch, closed)))
+                report(Sensed(switch, switch in self._on_since))
             has_ghost = sum(isinstance(each, Key) for each in closed) >= 3
-            for each in changed & closed:
+            for each in changed & self._on_since.keys():
                 is_void = isinstance(each, Key) and has_ghost
                 if not (is_void or isinstance(each, Switch)):
                     report(each)
+
+    def _changes(self, closed: set[Contact]) -> set[Contact]:
+        before, now = self._on_since, time.monotonic()
+        on = {x for x in {*closed, *self._switches} if is_on(x, closed)} | self.chatter.pinned
+        self._on_since = {each: before.get(each, now) for each in on}
+        return on ^ before.keys()
 
     def closed(self) -> set[Contact]:
         lines = self._lines
@@ -83,5 +80,5 @@ class Switches:
         return closed
 
 
-def is_on(switch: Switch, closed: set[Contact]) -> bool:
-    return (switch in closed) != (switch in ON_WHEN_OPEN)
+def is_on(contact: Contact, closed: set[Contact]) -> bool:
+    return (contact in closed) != (contact in ON_WHEN_OPEN)

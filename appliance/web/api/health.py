@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from appliance.access.records import Outcome
-from appliance.daemon.loop import LOW_DISK_BYTES
+from appliance.daemon.storage import LOW_DISK_BYTES
 from appliance.doctor.findings import REMEDIES
 from appliance.links.status import troubles
 from appliance.store.health import Result

@@ -1,0 +1,81 @@
+"""The `handgate` command on a soak's Pi. It is forked from a process that has loaded vision."""
+
+import gc
+import os
+import sys
+import time
+from pathlib import Path
+
+from appliance.cli.main import main
+from appliance.daemon import service  # noqa: F401 (slow to import)
+from appliance.files import models, sealed, vision_models
+from appliance.hardware import clock, vision_worker
+from appliance.simulator.reference import reference_rig
+from appliance.store.database import Database
+from appliance.store.schema import MIGRATIONS
+from appliance.vision.runtime import prepare_process
+from appliance.vision.tracker import Tracker
+from tests.pi import camera, unit
+from tests.soak.dials import Dials
+from tests.soak.stills import StillSensor
+
+SCRYPT_WORK = 16  # or most kills of a backup would land in its key's derivation
+
+
+def later_migrations(count):
+    """Each copies the journal, drops the last copy, and gives people a column."""
+    return tuple(
+        (
+            f"CREATE TABLE copy_{n} AS SELECT * FROM events",
+            f"CREATE INDEX of_copy_{n} ON copy_{n} (key)",
+            f"DROP TABLE IF EXISTS copy_{n - 1}",
+            f"ALTER TABLE people ADD COLUMN added_{n} TEXT",
+        )
+        for n in range(1, count + 1)
+    )
+
+
+def be_a_later_release(count, set_attribute=setattr):
+    set_attribute(Database.__init__, "__defaults__", ((*MIGRATIONS, *later_migrations(count)),))
+    set_attribute(sealed, "WORK", SCRYPT_WORK)
+
+
+def bundle(folder):
+    models.BUNDLED = folder
+    for reader in (models.read_matcher, vision_models.read_reader):
+        reader.__defaults__ = (folder,)
+
+
+def attach(folder):
+    dials = Dials.of(folder)
+    unit.attach(folder)
+    camera.Picamera2.open_sensor = lambda _: StillSensor(folder / "stills", dials)
+    time.monotonic, time.time = dials.monotonic, dials.time
+    clock.BOOT_ID, clock.RTC = folder / "boot_id", folder / "no_rtc"
+    clock.kernel_is_synchronised = lambda: dials.has_ntp
+    if dials.is_patient:
+        vision_worker.SILENCE_SECONDS = 86_400
+    if (folder / "models").exists():
+        bundle(folder / "models")
+    be_a_later_release(dials.migrations)
+
+
+def handgate(arguments, environment, terminal):
+    for stream in range(3):
+        os.dup2(descriptor := os.open(terminal, os.O_RDWR | os.O_NOCTTY), stream)
+        os.close(descriptor)
+    sys.stdin, sys.stdout, sys.stderr = (os.fdopen(*x, 1) for x in enumerate("rww"))
+    os.environ.update(environment)
+    attach(Path(environment["SOAK_PI"]))
+    sys.argv, sys.modules["__main__"] = ["handgate", *arguments], sys.modules[__name__]
+    main()
+
+
+def warm_up():
+    prepare_process()
+    Tracker(vision_models.read_reader(reference_rig())).warm_up()
+    gc.freeze()
+
+
+if __name__ == "__mp_main__":  # a vision process that has been started afresh
+    attach(Path(os.environ["SOAK_PI"]))
