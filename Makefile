@@ -6,7 +6,7 @@ PHOTOS = "$(or $(HANDGATE_PHOTOS),$(error Set HANDGATE_PHOTOS to the photographs
 
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: install uninstall setup setup-training demo test lint test-browser test-site test-vm bench neon accuracy models pictures screenshots
+.PHONY: install uninstall setup setup-training demo test lint test-browser test-site test-vm soak bench neon accuracy models pictures screenshots
 
 setup: .venv/installed
 	$(BIN)/handgate compile
@@ -27,7 +27,7 @@ demo: setup
 	$(BIN)/handgate demo
 
 test: lint setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser --ignore tests/site
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser --ignore tests/site --ignore tests/soak
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -44,6 +44,9 @@ test-site: setup
 test-vm: setup
 	tests/vm/run.sh
 	tests/vm/aarch64.sh
+
+soak: setup
+	CI=true $(BIN)/pytest --numprocesses 4 --maxschedchunk 1 tests/soak  # its faults mostly wait
 
 install uninstall:
 	install/$@.sh

@@ -12,6 +12,7 @@ from appliance.hardware.interfaces import RealCamera
 
 REMEMBERED = 1024  # pictures; noise makes each of a working sensor's differ
 MOST_REPEATS = 15  # in a row: a USB camera may pad its frame rate with a few
+BLANK_GREYS = 16  # all black or white: that may well repeat, and shows no hand
 PROVING_FRAMES = 8  # more than a driver has buffers to go round
 
 
@@ -36,7 +37,7 @@ class FreshCamera:
             if (checksum := zlib.crc32(frame.preview.data)) not in self._seen:
                 self._seen.append(checksum)
                 return frame
-            if frame.preview.min() == frame.preview.max():  # all black or white, so no hand
+            if frame.preview.max() - frame.preview.min() < BLANK_GREYS:
                 return frame
         raise HandgateError("the camera repeats its pictures")
 

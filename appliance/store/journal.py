@@ -12,7 +12,6 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any, NamedTuple
 
 from appliance.access.records import Act, Detail, Outcome, Record
@@ -30,9 +29,11 @@ _SEALED = (
 )
 _COLUMNS = f"{_SEALED}, key"
 _INSERT = f"INSERT INTO events ({_SEALED}, seal) VALUES ({', '.join('?' * 13)})"
-_LAST_SUSPENSION = (
-    "SELECT ifnull(max(sequence), 0) FROM events INDEXED BY suspensions WHERE door = ?"
-    " AND outcome IN ('all clear', 'lockdown', 'tamper', 'tamper excused') AND outcome = ?"
+_SUSPENDING = ("all clear", "lockdown", "tamper", "tamper excused")
+_LAST_OF_EACH = "SELECT " + ", ".join(
+    "(SELECT ifnull(max(sequence), 0) FROM events INDEXED BY suspensions"
+    f" WHERE door = ?1 AND outcome IN {_SUSPENDING} AND outcome = '{each}')"
+    for each in _SUSPENDING
 )
 
 
@@ -114,14 +115,14 @@ class Journal:
 
     def suspension(self) -> Refusal | None:
         """What has happened at this door since its last all-clear."""
-        last = partial(self._database.value, _LAST_SUSPENSION)
-        is_locked_down, cleared_here = False, last(HERE, Outcome.ALL_CLEAR)
+        is_locked_down, cleared = False, 0
         # Under its own name come the events that a restore had lost. They end nothing later.
-        for door in {HERE, self._database.value("SELECT door FROM terminal") or HERE}:
-            cleared = max(cleared_here, last(door, Outcome.ALL_CLEAR)) if door else cleared_here
-            if last(door, Outcome.TAMPER) > max(cleared, last(door, Outcome.TAMPER_EXCUSED)):
+        for door in sorted({HERE, self._database.value("SELECT door FROM terminal") or HERE}):
+            [(clear, lockdown, tamper, excused)] = self._database.rows(_LAST_OF_EACH, door)
+            cleared = max(cleared, clear)
+            if tamper > max(cleared, excused):
                 return Refusal.TAMPER
-            is_locked_down |= last(door, Outcome.LOCKDOWN) > cleared
+            is_locked_down |= lockdown > cleared
         return Refusal.LOCKDOWN if is_locked_down else None
 
     def latest(self, wanted: Wanted) -> Record | None:

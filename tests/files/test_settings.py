@@ -1,12 +1,13 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from appliance.access.settings import Settings
 from appliance.errors import HandgateError
-from appliance.files.models import AAM, BUNDLED
+from appliance.files.models import AAM, BUNDLED, CHECKSUMS, LOCATOR, MATCHER, read_matcher
 from appliance.files.toml import read_toml
-from appliance.files.vision_models import read_aam
+from appliance.files.vision_models import read_aam, read_locator
 from appliance.geometry.rig import Rig
 from appliance.simulator.reference import reference_rig
 
@@ -57,8 +58,14 @@ def test_the_published_rig_is_the_one_that_is_rendered():
     assert read_toml(REFERENCE, Rig).model_dump() == reference_rig().model_dump()
 
 
-@pytest.mark.parametrize("kept", [0, 5000])
-def test_a_damaged_model_is_named(tmp_path, kept):
-    (tmp_path / AAM).write_bytes((BUNDLED / AAM).read_bytes()[:kept])
-    with pytest.raises(HandgateError, match=r"aam\.npz is damaged"):
-        read_aam(tmp_path)
+@pytest.mark.parametrize(
+    "harm", [lambda x: b"", lambda x: x[:5000], lambda x: x[:9000] + b"?" + x[9001:]]
+)
+@pytest.mark.parametrize(
+    ("name", "read"), [(AAM, read_aam), (LOCATOR, read_locator), (MATCHER, read_matcher)]
+)
+def test_a_damaged_model_is_named(tmp_path, name, read, harm):
+    shutil.copy(BUNDLED / CHECKSUMS, tmp_path)
+    (tmp_path / name).write_bytes(harm((BUNDLED / name).read_bytes()))
+    with pytest.raises(HandgateError, match=f"{name} is damaged"):
+        read(tmp_path)

@@ -13,6 +13,7 @@ from appliance.hardware import wiring
 from appliance.hardware.assembly import open_camera
 from appliance.hardware.drivers import pi_camera
 from appliance.hardware.drivers.pwm_lamp import PwmLamp
+from appliance.hardware.drivers.usb_camera import UsbCamera
 from tests.pi import camera as fake
 from tests.pi.bench import ROOT
 
@@ -23,7 +24,7 @@ USB = wiring.Camera(kind="usb", size=(1280, 720))
 @pytest.fixture
 def camera(pi):
     PwmLamp().set_level(0.3)
-    with closing(open_camera(wiring.Camera(), EXPOSURE, 4)) as camera:
+    with closing(pi_camera.PiCamera(wiring.Camera(), EXPOSURE, 4)) as camera:
         yield camera
 
 
@@ -113,7 +114,7 @@ class V4l2Device:
 
 def test_a_usb_camera_drops_its_queue_holds_its_exposure_and_reports_a_pulled_plug(monkeypatch):
     monkeypatch.setattr(cv2, "VideoCapture", V4l2Device)
-    camera = open_camera(USB, None, 2)
+    camera = UsbCamera(USB, None, 2)
     frame = camera.capture(time.monotonic())
     assert (frame.preview.shape, frame.full().shape, frame.full().min()) == (
         (360, 640),

@@ -50,3 +50,13 @@ def test_ntp_vouches_for_a_week_unless_the_clock_is_set(monkeypatch, coasted, st
     monkeypatch.setattr(time, "time", lambda: wall + coasted + stepped)
     system.monotonic = lambda: now + coasted
     assert system.stamp().source is source
+
+
+@pytest.mark.parametrize(
+    ("days", "is_trusted"), [(-700, False), (-1, False), (0, True), (170, True), (365, False)]
+)
+def test_not_even_ntp_vouches_for_a_time_far_from_the_last_event(monkeypatch, days, is_trusted):
+    monkeypatch.setattr(clock, "kernel_is_synchronised", lambda: True)
+    system = SystemClock(datetime.now(UTC) - timedelta(days))
+    system.monotonic = lambda: 60.0
+    assert (system.stamp().trusted, system.has_jumped()) == (is_trusted, not is_trusted)

@@ -61,6 +61,11 @@ def test_a_usb_keypad_is_grabbed_ignores_repeats_and_may_come_late(tmp_path, mon
         with (tmp_path / "event0").open("wb", buffering=0) as device:
             device.write(b"".join(usb_keypad.EVENT.pack(0, 0, *each) for each in events))
             until(lambda: len(pressed) == 3)
+            assert not keys.is_stuck
+            monkeypatch.setattr(usb_keypad, "STUCK_SECONDS", 0)
+            assert keys.is_stuck
+            device.write(b"".join(usb_keypad.EVENT.pack(0, 0, 1, x, 0) for x in (3, 96)))
+            until(lambda: not keys.is_stuck)
             (tmp_path / "event0").unlink()
             assert keys.fault is None
     assert ("".join(each.key for each in pressed), grabs) == ("42#", [(usb_keypad.GRAB, 1)])

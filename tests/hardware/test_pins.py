@@ -174,3 +174,18 @@ def test_an_exit_press_that_waited_through_a_stall_asks_for_nothing(monkeypatch)
             monkeypatch.setattr(inbox, "FRESH_SECONDS", seconds)
             waiting.add(Sensed(Switch.EXIT, True))
             assert waiting.take() == [Sensed(Switch.EXIT, True, is_as_found=seconds < 0)]
+
+
+def test_a_key_that_sticks_is_told_and_the_others_still_work(pi, monkeypatch):
+    monkeypatch.setattr("appliance.hardware.drivers.switches.STUCK_SECONDS", 0.3)
+    with (
+        claimed_pins(wiring()) as pins,
+        assembled(pins, SystemClock(), Path()) as hardware,
+    ):
+        time.sleep(0.2)
+        pi.header.join(5, 16, True)
+        until(lambda: hardware.ailments() == {"a key or button is stuck"})
+        pi.type("9")
+        pi.header.join(5, 16, False)
+        until(lambda: not hardware.ailments())
+        assert [each.key for each in hardware.inputs.take()] == ["1", "9"]

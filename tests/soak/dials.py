@@ -22,7 +22,7 @@ class Dials(Structure):
         ("still", c_int),  # 0 is the empty board
         ("sensor", c_int),
         ("migrations", c_int),  # that later releases have added
-        ("is_patient", c_bool),  # with a camera that is silent across a skip
+        ("is_hurried", c_bool),
     )
 
     @classmethod

@@ -1,24 +1,22 @@
 """The `handgate` command on a soak's Pi. It is forked from a process that has loaded vision."""
 
-import gc
 import os
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from appliance.cli.main import main
-from appliance.daemon import service  # noqa: F401 (slow to import)
 from appliance.files import models, sealed, vision_models
 from appliance.hardware import clock, vision_worker
-from appliance.simulator.reference import reference_rig
 from appliance.store.database import Database
 from appliance.store.schema import MIGRATIONS
-from appliance.vision.runtime import prepare_process
 from appliance.vision.tracker import Tracker
 from tests.pi import camera, unit
-from tests.soak.dials import Dials
+from tests.soak.dials import Dials, Sensor
 from tests.soak.stills import StillSensor
 
+MEASURED_ONE_IN = 50
 SCRYPT_WORK = 16  # or most kills of a backup would land in its key's derivation
 
 
@@ -46,6 +44,34 @@ def bundle(folder):
         reader.__defaults__ = (folder,)
 
 
+def lifting(update, dials):
+    """People lift their hand once it has been measured."""
+
+    def wrapped(*arguments, **options):
+        if (sight := update(*arguments, **options)).snapshots and dials.sensor == Sensor.SOUND:
+            dials.still = 0
+        return sight
+
+    return wrapped
+
+
+def hurried(update, dials):
+    """Of most hands, vision repeats what it last made of the same picture."""
+    known, measured = {}, 0
+
+    def wrapped(tracker, frame, measure):
+        nonlocal measured
+        still = dials.still
+        if measure and still in known and measured % MEASURED_ONE_IN:
+            sight = replace(known[still], time=frame.time)
+        elif (sight := update(tracker, frame, measure)).snapshots and still:
+            known[still] = sight
+        measured += bool(sight.snapshots)
+        return sight
+
+    return wrapped
+
+
 def attach(folder):
     dials = Dials.of(folder)
     unit.attach(folder)
@@ -53,7 +79,10 @@ def attach(folder):
     time.monotonic, time.time = dials.monotonic, dials.time
     clock.BOOT_ID, clock.RTC = folder / "boot_id", folder / "no_rtc"
     clock.kernel_is_synchronised = lambda: dials.has_ntp
-    if dials.is_patient:
+    Tracker.update = lifting(
+        hurried(Tracker.update, dials) if dials.is_hurried else Tracker.update, dials
+    )
+    if dials.is_hurried:  # its clock skips minutes while a frame is on its way
         vision_worker.SILENCE_SECONDS = 86_400
     if (folder / "models").exists():
         bundle(folder / "models")
@@ -69,12 +98,6 @@ def handgate(arguments, environment, terminal):
     attach(Path(environment["SOAK_PI"]))
     sys.argv, sys.modules["__main__"] = ["handgate", *arguments], sys.modules[__name__]
     main()
-
-
-def warm_up():
-    prepare_process()
-    Tracker(vision_models.read_reader(reference_rig())).warm_up()
-    gc.freeze()
 
 
 if __name__ == "__mp_main__":  # a vision process that has been started afresh

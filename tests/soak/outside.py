@@ -23,7 +23,7 @@ from appliance.hardware.clock import SystemClock
 from appliance.store.home import WIRING, create_home, open_home
 from appliance.terminal.prompts import Prompt
 from tests.pi import unit
-from tests.pi.bench import until
+from tests.pi.bench import ROOT, until
 from tests.soak import inside
 from tests.soak.dials import Dials
 from tests.soak.stills import still_of
@@ -44,6 +44,7 @@ WIRED = wiring.Wiring(
 )
 _HEADLINES = sorted(Prompt, key=lambda each: -len(each.value))
 
+os.environ["PYTHONPATH"] = str(ROOT)  # the fork server is not told this process's path
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["tests.soak.warmed"])
 

@@ -14,7 +14,7 @@ from appliance.simulator.stage import RenderedHand, StageFile
 from tests.soak.dials import Sensor
 
 PEOPLE, PLACEMENTS = (1, 2, 3, 4), 3
-EMPTY_SECONDS = 0.004
+EMPTY_SECONDS = 0.01
 BUFFERS = 4  # that a repeating camera goes round
 
 
@@ -47,8 +47,9 @@ class StillSensor:
         pass
 
     def capture(self, after):
-        if not self._dials.still:
-            time.sleep(EMPTY_SECONDS)
+        deadline = time.perf_counter() + EMPTY_SECONDS
+        while not self._dials.still and time.perf_counter() < deadline:
+            time.sleep(EMPTY_SECONDS / 20)
         still, state = self._dials.still, self._dials.sensor
         preview, full = np.array(self._previews[still]), np.asarray(self._fulls[still])
         if state == Sensor.BLACK:

@@ -36,6 +36,8 @@ def visits(pi, terminal, count, chance, answers):
         answers[visit(pi, terminal, typed_id, person, punch, number)] += 1
         yield 1000 * (time.perf_counter() - began)
         pi.dials.skipped += APART_SECONDS
+        if number % 500 == 0:
+            time.sleep(0.2)  # for a self-check
         if number % 5 == 0:
             pi.pulses()  # or its history of pins would be what grows
 
@@ -50,7 +52,7 @@ def test_memory_descriptors_and_decision_time_stay_flat(studio, note):
     answers, stretches, chance = Counter(), [], random.Random(SEED)
     with TemporaryDirectory(dir="/dev/shm") as folder:  # a disk's syncs would take the whole run
         pi = Pi(Path(folder, "pi"), Path(folder, "home"), studio)
-        pi.dials.is_patient = True
+        pi.dials.is_hurried = True
         with pi.ready() as terminal:
             family = terminal.family()
             for _ in range(STRETCHES):

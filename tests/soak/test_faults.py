@@ -121,7 +121,7 @@ def test_a_disk_that_stops_taking_writes(pi, card, state):
         card.become(state)
         attendant.is_kept_out()
         assert attendant.visit("in") is Prompt.FAULT
-        attendant.terminal.shows(NOT_KEPT)
+        assert NOT_KEPT in attendant.terminal.last_line
         attendant.sees(Ailment.UNWRITABLE, "disk")
         attendant.can_leave()
         card.become("sound")
@@ -227,7 +227,7 @@ def test_a_rig_or_model_that_is_damaged_at_a_start(pi, name):
         attendant.sees(Ailment.DAMAGED_FILE, "calibration" if name == RIG else "models", name)
         attendant.is_kept_out()
         assert attendant.visit("in") is Prompt.FAULT
-        attendant.terminal.shows(KEPT)
+        assert KEPT in attendant.terminal.last_line
         attendant.can_leave()
         mend()
         attendant.finds_all_well()

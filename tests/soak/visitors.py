@@ -12,9 +12,9 @@ ENROLLED = (Prompt.ENROLLED, Prompt.ENROLLED_ALIKE)
 
 
 def visit(pi, terminal, typed_id, hand, punch=None, placement=0):
-    pi.place(hand, placement)
     terminal.type(f"{PUNCH_KEYS.get(punch, '')}{typed_id}#")
     terminal.prompt(Prompt.TYPING)
+    pi.place(hand, placement)
     answer = terminal.prompt(Prompt.ACCEPTED, *PUNCHED.values(), Prompt.PLACE_AGAIN, *NO)
     pi.lift()
     return answer

@@ -13,6 +13,7 @@ from appliance.geometry.rig import Exposure
 from appliance.matching.template import Template
 from appliance.simulator.reference import reference_rig
 from appliance.store import backup
+from appliance.store.drafts import draft_folder, drop_abandoned_drafts
 from appliance.store.home import create_home, exclusively, open_home
 from tests.acts import ACT, enrol, uuid_of
 
@@ -120,11 +121,43 @@ def test_every_commit_is_synced(door):
     assert list(door.database.rows("PRAGMA synchronous")) == [(2,)]
 
 
-def test_a_terminal_with_the_wrong_key_makes_no_backup(door, tmp_path):
-    (door.folder / "master.key").write_bytes(bytes(32))
-    with open_home(door.folder) as home, pytest.raises(HandgateError, match="no template opens"):
-        backup.back_up(home, tmp_path / "backup", sealing_key(PASSPHRASE), ACT)
-    assert not (tmp_path / "backup").exists()
+@pytest.mark.parametrize("key", [bytes(32), b"", None])
+def test_a_damaged_key_alone_is_put_back_and_nothing_since_is_lost(door, file, millimetres, key):
+    enrol(door, "later", Template.of([millimetres(2)]))
+    door.database.close()
+    (door.folder / "master.key").unlink()
+    if key is not None:
+        (door.folder / "master.key").write_bytes(key)
+    with pytest.raises(HandgateError, match="takes the key alone"), open_home(door.folder):
+        pass
+    assert restore(file, door.folder) is None
+    with open_home(door.folder) as home:
+        np.testing.assert_equal(home.templates.hand_of(uuid_of(home, "later")), millimetres(2))
+
+
+def test_another_terminals_key_is_never_put_in_place(file, tmp_path, millimetres):
+    create_home(other := tmp_path / "other", Settings(timezone="UTC"), reference_rig())
+    with open_home(other) as home:
+        enrol(home, "7", Template.of([millimetres(2)]))
+    (other / "master.key").write_bytes(bytes(32))
+    with pytest.raises(HandgateError, match="people of its own"):
+        restore(file, other)
+    assert (other / "master.key").read_bytes() == bytes(32)
+
+
+def test_a_draft_that_a_power_cut_left_is_dropped_and_one_in_use_is_not(door):
+    (left := door.folder / ".draft-left").mkdir()
+    (left / "handgate.db").write_bytes(b"templates")
+    with draft_folder(door.folder, 0) as in_use:
+        (in_use / "handgate.db").write_bytes(b"templates")
+        drop_abandoned_drafts(door.folder)
+        assert (left.exists(), in_use.exists()) == (False, True)
+
+
+def test_nothing_is_committed_to_a_database_that_has_been_deleted(door):
+    (door.folder / "handgate.db").unlink()
+    with pytest.raises(HandgateError, match="deleted or replaced"):
+        door.journal.note(ACT, "lockdown")
 
 
 def test_what_is_set_aside_opens_although_the_unit_keeps_its_rig(door, tmp_path):

@@ -18,6 +18,7 @@ from appliance.matching.template import Template
 from appliance.store.database import Database
 from appliance.store.home import DATABASE, KEY, create_home, open_home
 from appliance.store.schema import MIGRATIONS
+from appliance.store.templates import Templates
 from appliance.store.vault import KEY_BYTES, NONCE_BYTES, Vault
 from tests.acts import enrol, uuid_of
 
@@ -137,9 +138,11 @@ def test_a_template_moved_to_another_person_does_not_open(home, sql, millimetres
 
 
 def test_another_key_opens_nothing(home, folder):
+    with pytest.raises(HandgateError, match="terminal's key"):
+        Templates(home.database, Vault(bytes(32))).of(home.people.with_id("0042").uuid)
     (folder / KEY).write_bytes(bytes(32))
-    with open_home(folder) as reopened, pytest.raises(HandgateError, match="terminal's key"):
-        template_of(reopened, "0042")
+    with pytest.raises(HandgateError, match="is another terminal's"), open_home(folder):
+        pass
 
 
 def test_an_enrolment_that_cannot_be_journalled_leaves_nothing(home, sql, millimetres):

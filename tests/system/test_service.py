@@ -160,9 +160,36 @@ def test_a_killed_terminal_leaves_the_relay_on_and_both_ways_back_switch_it_off(
             (unit.home / "handgate.db").write_bytes(b"corrupt" * 1000)
             # What the log holds depends on when the kill landed, and would change SQLite's words.
             (unit.home / "handgate.db-wal").unlink()
-            assert "handgate.db: file is not a database" in unit.handgate("run").stderr
+            with unit.service() as service:
+                service.await_status("handgate.db: file is not a database")
+                service.process.terminate()
+                service.process.wait()
         assert not any(map(unit.header.level, (RELAY, GREEN, AMBER, RED)))
     assert unit.header.history(RELAY) == [True, False] * 2
+
+
+def test_with_a_damaged_key_it_lets_people_out_and_starts_once_that_is_mended(unit):
+    rewire(unit, "--switches", "exit")
+    key = (unit.home / "master.key").read_bytes()
+    (unit.home / "master.key").write_bytes(key[::-1])
+    with unit.service() as service:
+        service.await_status("master.key is damaged")
+        until(lambda: unit.header.history(RED))
+        unit.header.ground(EXIT, True)
+        until(lambda: unit.header.level(RELAY))
+        (unit.home / "master.key").write_bytes(key)
+        service.await_status("ready")
+        assert unit.header.history(RELAY) == [True, False]
+        open_the_door(unit)
+
+
+def test_with_a_damaged_rig_it_takes_no_hand_and_hours_can_still_be_read(unit, low_rig):
+    (unit.home / "rig.toml").write_text("pegs = [")
+    with taking_no_hand(unit, "rig.toml is not valid") as service:
+        assert unit.handgate("timesheet").returncode == 0
+        (unit.home / "rig.toml").write_text(toml_text(low_rig))
+        service.await_status("ready")
+        open_the_door(unit)
 
 
 def test_the_watchdog_is_fed_only_while_the_door_loop_turns(unit):

@@ -3,6 +3,7 @@
 That camera shows its pictures in turn. To hold one on the board, frames of the others are dropped.
 """
 
+import os
 from pathlib import Path
 
 from picamera2 import CompletedRequest, Picamera2
@@ -12,7 +13,7 @@ SCENE = Path("/run/scene")  # its number
 GREY_PER_SCENE = 100  # in the frame's corner
 
 _start, _metadata = Picamera2.__init__, CompletedRequest.get_metadata
-_wait = Picamera2.wait_for_timestamp_
+_wait, _array = Picamera2.wait_for_timestamp_, CompletedRequest.make_array
 
 
 def start(camera, *arguments, **options):
@@ -29,6 +30,14 @@ def wait_for_scene(camera, timestamp):
     return False, None
 
 
+def with_noise(request, name):
+    """Or it would be taken for a camera that repeats itself."""
+    picture = _array(request, name)
+    picture[0, :8] = list(os.urandom(8))
+    return picture
+
+
+CompletedRequest.make_array = with_noise
 Picamera2.__init__, Picamera2.wait_for_timestamp_ = start, wait_for_scene
 Picamera2._get_raw_modes = lambda _: [{"format": "YUV420", "size": (2304, 1296)}]
 CompletedRequest.get_metadata = lambda request: {"ExposureTime": 10_000} | _metadata(request)
