@@ -1,6 +1,5 @@
 """Whom an ID meant at a moment. Hours can arrive after it has been given to someone else."""
 
-import math
 from collections import defaultdict
 from functools import cache
 from itertools import pairwise
@@ -15,15 +14,11 @@ from appliance.store.journal import Entry, Wanted
 
 class Holders:
     def __init__(self, home: Home) -> None:
-        self._home, self._holders = home, defaultdict[str, list[str]](list)
+        self._home, by_id = home, defaultdict[str, list[str]](list)
         for worker in home.timebook.workers():
-            self._holders[worker.id and folded(worker.id)].append(worker.uuid)
-        self._forgotten = self._holders.pop("", [])
-        for holders in self._holders.values():
-            if len(holders) > 1:  # a site's people arrive in any order, but their events do not
-                holders.sort(
-                    key=lambda x: first.sequence if (first := self._first(x)) else math.inf
-                )
+            by_id[worker.id and folded(worker.id)].append(worker.uuid)
+        self._forgotten = by_id.pop("", [])
+        self._holders = {key: home.people.in_turn(each) for key, each in by_id.items()}
         self._first_event = cache(self._first)
 
     def at(self, typed_id: str, at: int) -> str:

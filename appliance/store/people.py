@@ -1,5 +1,6 @@
 """Who is known to the terminal. Each change is journalled in the transaction that makes it."""
 
+import math
 import secrets
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -89,11 +90,17 @@ class People:
 
     def ever_with_id(self, typed_id: str) -> list[str]:
         """The UUIDs of whoever has had it, in turn."""
-        query = (  # a site's people arrive in any order, but their events do not
-            "SELECT uuid FROM people WHERE id = ? ORDER BY folded_id NOT NULL,"
-            " (SELECT min(sequence) FROM events WHERE person = uuid)"
-        )
-        return [uuid for (uuid,) in self._database.rows(query, typed_id)]
+        rows = self._database.rows("SELECT uuid FROM people WHERE id = ?", typed_id)
+        return self.in_turn([uuid for (uuid,) in rows])
+
+    def in_turn(self, holders: list[str]) -> list[str]:
+        """By their removals: a site's people arrive in any order, but their events do not."""
+
+        def turn(uuid: str) -> tuple[bool, float]:
+            removal = self._journal.first(Wanted([uuid], [Outcome.REMOVED]))
+            return bool(self.with_uuid(uuid)), removal.sequence if removal else math.inf
+
+        return sorted(holders, key=turn) if len(holders) > 1 else holders
 
     def id_of(self, uuid: str | None) -> str | None:
         """Even if they have been removed, unless they have been forgotten too."""

@@ -63,3 +63,16 @@ def test_nobody_is_forgotten_while_a_late_punch_of_theirs_waits(office):
     office("periods", "approve", "2025-03-03")
     with pytest.raises(HandgateError, match="late punches"):
         office.punch("03-03 08:00 in")("people", "remove", "0042", "--forget")
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_someone_who_is_renumbered_comes_after_the_ids_last_holder(office, has_left):
+    office.at("2025-03-05 12:00")("people", "remove", "7")
+    office("people", "renumber", "0042", "7")
+    if has_left:
+        office.at("2025-03-10 12:00")("people", "remove", "7")
+    office.punch(working([4], "08:00", "12:00"), "7").punch(working([6], "08:00", "09:00"), "7")
+    assert sorted(hours_by_name(office)) == [
+        ("Ada Byron", "03-06", "1.00"),
+        ("Mary Jackson", "03-04", "4.00"),
+    ]
