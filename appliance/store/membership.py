@@ -5,7 +5,13 @@ from typing import NamedTuple
 from appliance.store.database import Database
 
 ERA = 10_000  # marks, for each checkpoint that is kept
-KINDS = {"people": "uuid", "schedules": "name", "holidays": "day", "door_groups": "name"}
+# The columns that a site shares, of each table but `people`. The first names the row. A schedule's
+# others stay behind, or one schedule would unlock every door.
+SHARED_COLUMNS = {
+    "schedules": ("name", "hours"),
+    "holidays": ("day", "name"),
+    "door_groups": ("name", "doors", "restricted"),
+}
 
 
 class Standing(NamedTuple):
@@ -71,9 +77,10 @@ class Membership:
                 " resend_until = (SELECT ifnull(max(sequence), 0) FROM events)"
             )
             connection.execute("UPDATE shared SET agreed = json_set(agreed, '$.is_held', 0)")
-            for kind, name in KINDS.items():
-                is_removal = "folded_id IS NULL" if kind == "people" else "0"
-                rows = f"SELECT '{kind}', lower({name}), {is_removal} FROM {kind}"
+            for rows in (
+                "SELECT 'people', uuid, folded_id IS NULL FROM people",
+                *(f"SELECT '{x}', lower({y[0]}), 0 FROM {x}" for x, y in SHARED_COLUMNS.items()),
+            ):
                 connection.execute(f"REPLACE INTO unsent (kind, name, is_removal) {rows}")
             connection.execute(
                 "INSERT OR IGNORE INTO unsent (kind, name) SELECT kind, name FROM shared"

@@ -1,6 +1,8 @@
 """What takes the database's owner: making a site, and giving and revoking credentials."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
 from psycopg import errors, sql
@@ -43,8 +45,7 @@ def add_terminal(connection: Connection, door: str) -> tuple[str, str]:
     verifier = connection.pgconn.encrypt_password(
         password.encode(), role.encode(), b"scram-sha-256"
     )
-    with connection.transaction():
-        connection.execute("UPDATE handgate.site SET roster = roster + 1")
+    with _changing_the_roster(connection):
         if door in (doors := _doors(connection)):
             raise HandgateError(
                 f"the site has a door named {door}: if this takes its place, `handgate site revoke`"
@@ -53,16 +54,14 @@ def add_terminal(connection: Connection, door: str) -> tuple[str, str]:
         if len(doors) >= MOST_TERMINALS:
             raise HandgateError(f"a site has at most {MOST_TERMINALS:,} terminals")
         connection.execute("INSERT INTO handgate.terminals VALUES (%s, %s)", (role, door))
-        names = {"role": sql.Identifier(role), "database": sql.Identifier(connection.info.dbname)}
-        connection.execute(sql.SQL(_ROLE).format(verifier=verifier.decode(), **names))
+        _run_for(role, connection, _ROLE, verifier=verifier.decode())
     return role, password
 
 
 def revoke_terminal(connection: Connection, door: str) -> None:
     """A connection that it has open is refused at its next call."""
     identify(connection, None)
-    with connection.transaction():
-        connection.execute("UPDATE handgate.site SET roster = roster + 1")
+    with _changing_the_roster(connection):
         query = (
             "UPDATE handgate.terminals SET revoked = now() WHERE name = %s AND revoked IS NULL"
             " RETURNING role, to_regrole(quote_ident(role))"
@@ -71,16 +70,26 @@ def revoke_terminal(connection: Connection, door: str) -> None:
             known = ", ".join(_doors(connection)) or "none"
             raise NotFoundError(f"no door is named {door}; there are: {known}")
         if row[1]:  # a dump of one database does not carry its roles
-            connection.execute(sql.SQL("ALTER ROLE {} NOLOGIN").format(sql.Identifier(row[0])))
+            _run_for(row[0], connection, "ALTER ROLE {role} NOLOGIN")
 
 
 def withdraw_terminal(connection: Connection, role: str) -> None:
     """Undoes `add_terminal`."""
-    names = {"role": sql.Identifier(role), "database": sql.Identifier(connection.info.dbname)}
+    with _changing_the_roster(connection):
+        connection.execute("DELETE FROM handgate.terminals WHERE role = %s", (role,))
+        _run_for(role, connection, _NO_ROLE)
+
+
+@contextmanager
+def _changing_the_roster(connection: Connection) -> Iterator[None]:
     with connection.transaction():
         connection.execute("UPDATE handgate.site SET roster = roster + 1")
-        connection.execute("DELETE FROM handgate.terminals WHERE role = %s", (role,))
-        connection.execute(sql.SQL(_NO_ROLE).format(**names))
+        yield
+
+
+def _run_for(role: str, connection: Connection, script: str, **literals: str) -> None:
+    names = {"role": sql.Identifier(role), "database": sql.Identifier(connection.info.dbname)}
+    connection.execute(sql.SQL(script).format(**names, **literals))
 
 
 def _doors(connection: Connection) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from appliance.access.settings import Settings
 from appliance.links.site.directory import BATCH, Incoming, read_record
-from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
+from appliance.links.site.kinds import NO_ROW, RULES, People, kinds_of
 from appliance.links.site.merging import Fields
 from appliance.links.site.server import Server
 from appliance.store.home import Home
@@ -16,17 +16,14 @@ def clashes(home: Home, server: Server, door: str) -> Iterator[str]:
         """Then a merge can tell whose is the later."""
         return any(home.membership.shared(kind, name))
 
-    people, old_name = People(home, server.vault), home.doors.own()
-    kinds = kinds_of(home, people)
+    kinds, old_name = kinds_of(home, server.vault), home.doors.own()
     for kind, name, state, *_ in _records(server, all_people=home.people.counts()[0] > 0):
         if kind == "door_groups" and (row := state.fields["row"]):
             group, doors, is_restricted = row
             if is_restricted and old_name in doors.split(",") and door not in doors.split(","):
                 yield f"as {old_name} it is restricted: add {door} to {group} first, with --ahead"
-        if kind == PEOPLE:
-            for detail, rival in (
-                () if state.grade else home.people.rivals(people.person(name, state))
-            ):
+        if isinstance(people := kinds[kind], People):
+            for detail, rival in people.rivals(name, state):
                 if not was_shared(kind, rival.uuid):
                     yield f"ID {rival.id}: someone in the site has that {UNIQUE[detail]}"
         elif was_shared(kind, name) or kind == "holidays":

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from appliance.links.site.context import Context
-from appliance.links.site.kinds import NO_ROW, PEOPLE, RULES, People, kinds_of
+from appliance.links.site.kinds import NO_ROW, RULES, kinds_of
 from appliance.links.site.merging import Agreed, Side, State, Version, merge
 from appliance.links.site.server import Fetched, Offer
 from appliance.store.people import UNIQUE
@@ -36,8 +36,7 @@ def read_record(body: bytes) -> Incoming:
 class Directory:
     def __init__(self, context: Context) -> None:
         self._context, self._home, self._book = context, context.home, context.home.membership
-        self._people = People(context.home, context.server.vault)
-        self._kinds = kinds_of(context.home, self._people)
+        self._kinds = kinds_of(context.home, context.server.vault)
         self._rules: State | None = None
         self._urgent = 0  # the position up to which those have been taken
 
@@ -104,27 +103,26 @@ class Directory:
         sites = Agreed(fields=fields, grade=theirs.grade)
         state, agreed, lost = merge(ours, theirs, sites, known, self._kinds[kind].stricter)
         if state != own:
-            if kind == PEOPLE:
-                for displaced in self._people.displace_rivals(name, state):
-                    self._note_displaced(*displaced)
+            for displaced in self._kinds[kind].displace_rivals(name, state):
+                self._note_displaced(kind, *displaced)
             self._kinds[kind].write(name, state, attachment, self._context.clock.stamp())
-        if what := ", ".join(self._kinds[kind].clashes(state, lost)):
-            person = name if kind == PEOPLE else None
+        if what := ", ".join(self._kinds[kind].losses(state, lost)):
+            person = self._kinds[kind].whose(name)
             self._context.note_overruled(person, what, "two doors changed it at once")
-        self._book.share(kind, name, agreed.model_dump_json(), None)
+        self._remember(kind, name, agreed)
         return self._book.set_unsent(kind, name, state != theirs or not agreed.is_held)
 
-    def _note_displaced(self, person: str, field: str, was: Any) -> None:
+    def _note_displaced(self, kind: str, name: str, field: str, was: Any) -> None:
         """If the site gave them that value, it has since changed it: their record is to come."""
-        (agreed, offered), now = self._known(PEOPLE, person), self._people.read(person)
+        (agreed, offered), now = self._known(kind, name), self._kinds[kind].read(name)
         digest, lineage = agreed.fields.get(field, Version())
-        if now and digest == self._digests(person, State({field: was}))[field]:
-            agreed.fields[field] = Version(self._digests(person, now)[field], lineage)
-            self._book.share(PEOPLE, person, agreed.model_dump_json(), offered.model_dump_json())
+        if now and digest == self._digests(name, State({field: was}))[field]:
+            agreed.fields[field] = Version(self._digests(name, now)[field], lineage)
+            self._remember(kind, name, agreed, offered)
         else:
             hint = ": `people renumber` gives them another" if field == "id" else ""
             cause = f"another door gave it to someone else{hint}"
-            self._context.note_overruled(person, UNIQUE[field], cause)
+            self._context.note_overruled(self._kinds[kind].whose(name), UNIQUE[field], cause)
 
     def _offer(self, kind: str, name: str) -> Outgoing | None:
         """It is written down first: the answer may be lost."""
@@ -133,7 +131,7 @@ class Directory:
             self._book.set_unsent(kind, name, False)
             return None
         offered = agreed.followed_by(digests, state.grade)
-        self._book.share(kind, name, agreed.model_dump_json(), offered.model_dump_json())
+        self._remember(kind, name, agreed, offered)
         return Outgoing(kind, name, state, offered)
 
     def _packed(self, outgoing: Outgoing) -> Offer:
@@ -145,7 +143,7 @@ class Directory:
 
     def _key(self, kind: str, name: str) -> str:
         hidden = self._context.server.vault.digest(kind, name.encode()).hex()
-        return f"{kind}/{name if kind == PEOPLE else hidden}"
+        return f"{kind}/{self._kinds[kind].whose(name) or hidden}"
 
     def _mark_as_told(self, outgoing: Outgoing) -> None:
         if self._kinds[outgoing.kind].read(outgoing.name) == outgoing.state:
@@ -153,7 +151,7 @@ class Directory:
 
     def _agree(self, outgoing: Outgoing) -> None:
         kind, name, state, offered = outgoing
-        self._book.share(kind, name, offered.model_dump_json(), None)
+        self._remember(kind, name, offered)
         self._book.set_unsent(kind, name, self._kinds[kind].read(name) != state)
 
     def _advance(self, position: int) -> None:
@@ -166,6 +164,10 @@ class Directory:
             Agreed.model_validate_json(x or "{}") for x in self._book.shared(kind, name)
         )
         return agreed, offered
+
+    def _remember(self, kind: str, name: str, agreed: Agreed, offer: Agreed | None = None) -> None:
+        offered = offer.model_dump_json() if offer else None
+        self._book.share(kind, name, agreed.model_dump_json(), offered)
 
     def _digests(self, name: str, state: State) -> dict[str, str]:
         """Keyed, and dropped once a name is forgotten."""

@@ -1,6 +1,6 @@
 """Each kind of record that a site shares, read from the store and written to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -18,6 +18,7 @@ from appliance.files.toml import read_toml, toml_text
 from appliance.links.site.merging import Fields, State
 from appliance.matching.template import Template
 from appliance.store.home import CONFIG, Home
+from appliance.store.membership import SHARED_COLUMNS
 from appliance.store.people import DESTROYED, IDENTIFYING
 from appliance.store.vault import KEY_BYTES, Vault
 
@@ -41,6 +42,14 @@ class Kind:
     def attachment(self, name: str) -> bytes:
         return b""
 
+    def whose(self, name: str) -> str | None:
+        """The UUID of whomever it concerns."""
+        return None
+
+    def displace_rivals(self, name: str, state: State) -> Iterator[tuple[str, str, Any]]:
+        """Any other record loses what only one may have: its name, the field, and the old value."""
+        return iter(())
+
     def is_urgent(self, fields: Fields) -> bool:
         """Whether it is taken ahead of any backlog."""
         return True
@@ -49,17 +58,18 @@ class Kind:
         """Of two changes to one field. If neither is, the first to reach the site stands."""
         return theirs
 
-    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+    def losses(self, state: State, lost: Fields) -> Iterator[str]:
         """The changes that were lost, as the journal can put them."""
         raise NotImplementedError
 
 
 class Rows(Kind):
-    """A table's. Any column that is not named is each door's own affair."""
+    """A table's. Any column that is not shared is each door's own affair, and starts as 0."""
 
-    def __init__(self, home: Home, table: str, columns: list[str], defaults: str = "") -> None:
+    def __init__(self, home: Home, table: str) -> None:
         super().__init__(home)
-        self._table, self._columns, self._defaults = table, columns, defaults
+        self._table, self._columns = table, SHARED_COLUMNS[table]
+        self._width = home.database.value("SELECT count(*) FROM pragma_table_info(?)", table)
 
     def read(self, name: str) -> State:
         query = f"SELECT {', '.join(self._columns)} FROM {self._table} WHERE {self._columns[0]} = ?"
@@ -69,7 +79,7 @@ class Rows(Kind):
     def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
         table, change = self._table, self._home.database.change
         if row := state.fields["row"]:
-            marks = ", ".join("?" * len(row)) + self._defaults
+            marks = ", ".join(("?" * len(row)).ljust(self._width, "0"))
             updates = ", ".join(f"{each} = excluded.{each}" for each in self._columns)
             change(
                 f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO UPDATE SET {updates}", *row
@@ -77,7 +87,7 @@ class Rows(Kind):
         else:
             change(f"DELETE FROM {table} WHERE {self._columns[0]} = ?", name)
 
-    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+    def losses(self, state: State, lost: Fields) -> Iterator[str]:
         for row in lost.values():
             name = (row or state.fields["row"])[0]
             yield f"{self._table.replace('_', ' ')}: {name}, {row[1] if row else 'removed'}"
@@ -95,7 +105,7 @@ class PayRules(Kind):
         settings = Settings.model_validate(self._settings().model_dump() | state.fields)
         write_private(self._home.folder / CONFIG, toml_text(settings).encode())
 
-    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+    def losses(self, state: State, lost: Fields) -> Iterator[str]:
         return (f"{field} in config.toml" for field in lost)
 
     def _settings(self) -> Settings:
@@ -118,7 +128,7 @@ class People(Kind):
         return State(fields | {"enrolment": enrolment}, is_removed + (not person.id))
 
     def write(self, name: str, state: State, attachment: bytes, now: Stamp) -> None:
-        home, person = self._home, self.person(name, state)
+        home, person = self._home, self._person(name, state)
         old, enrolment = home.people.stored(name), state.fields["enrolment"]
         home.people.overwrite(old and old.person, person, is_removed=state.grade > 0)
         if enrolment != (old and old.enrolment):
@@ -142,6 +152,9 @@ class People(Kind):
                 return wrapped + self._site_vault.seal(wrapped, template, name)
         return b""
 
+    def whose(self, name: str) -> str:
+        return name
+
     def is_urgent(self, fields: Fields) -> bool:
         return not fields["enabled"] or _is_destroyed(fields["enrolment"])
 
@@ -157,7 +170,7 @@ class People(Kind):
                 return ours
         return theirs
 
-    def clashes(self, state: State, lost: Fields) -> Iterator[str]:
+    def losses(self, state: State, lost: Fields) -> Iterator[str]:
         for field, value in () if state.grade else lost.items():
             if field == "enrolment":
                 yield from ["an enrolment"] if value and not _is_destroyed(value) else []
@@ -165,30 +178,26 @@ class People(Kind):
                 shown = Level(value) if field == "level" else "none" if value is None else value
                 yield field.replace("_", " ") + ("" if field in IDENTIFYING else f" {shown}")
 
-    def person(self, name: str, state: State) -> Person:
-        pin = state.fields["pin"] and self._home.vault.wrap_pin(bytes.fromhex(state.fields["pin"]))
-        return _PERSON.validate_python(state.fields | {"uuid": name, "pin": pin})
+    def rivals(self, name: str, state: State) -> Iterable[tuple[str, Person]]:
+        return () if state.grade else self._home.people.rivals(self._person(name, state))
 
     def displace_rivals(self, name: str, state: State) -> Iterator[tuple[str, str, Any]]:
-        """Whoever else has their ID, card or payroll ID loses it: who, which, and its value."""
         people = self._home.people
-        for detail, rival in () if state.grade else people.rivals(self.person(name, state)):
+        for detail, rival in self.rivals(name, state):
             ids = (f"{rival.id[:9]}-{number}" for number in count(2))
             value: Any = next(x for x in ids if not people.meant_by(x)) if detail == "id" else None
             people.overwrite(rival, replace(rival, **{detail: value}))
             yield rival.uuid, detail, getattr(rival, detail)
+
+    def _person(self, name: str, state: State) -> Person:
+        pin = state.fields["pin"] and self._home.vault.wrap_pin(bytes.fromhex(state.fields["pin"]))
+        return _PERSON.validate_python(state.fields | {"uuid": name, "pin": pin})
 
 
 def _is_destroyed(enrolment: str | None) -> bool:
     return (enrolment or "").startswith(DESTROYED)
 
 
-def kinds_of(home: Home, people: People) -> dict[str, Kind]:
-    return {
-        PEOPLE: people,
-        RULES: PayRules(home),
-        # Or one schedule would unlock every door.
-        "schedules": Rows(home, "schedules", ["name", "hours"], defaults=", 0, 0"),
-        "holidays": Rows(home, "holidays", ["day", "name"]),
-        "door_groups": Rows(home, "door_groups", ["name", "doors", "restricted"]),
-    }
+def kinds_of(home: Home, site_vault: Vault) -> dict[str, Kind]:
+    tables = {table: Rows(home, table) for table in SHARED_COLUMNS}
+    return {PEOPLE: People(home, site_vault), RULES: PayRules(home), **tables}
