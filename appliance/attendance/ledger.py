@@ -51,6 +51,12 @@ class Ledger:
         newest = max((each.number for each in self.punches), default=0)
         return self.unplaced[-1] if self.unplaced and self.unplaced[-1].number > newest else None
 
+    def repeated_by(self, punch: Punch) -> list[Punch]:
+        return [each for each in self.sound if punch.repeats(each)]
+
+    def leave_on(self, day: date) -> list[Leave]:
+        return [each for each in self.leave if each.day == day]
+
     def between(self, since: int, before: int) -> list[Punch]:
         first, after = (bisect_left(self.punches, x, key=lambda y: y.at) for x in (since, before))
         return self.punches[first:after]

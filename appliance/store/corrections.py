@@ -38,8 +38,8 @@ class Corrections:
         self._check_open(person, punch)
         if self._act.stamp.trusted and punch.at > self._act.stamp.at + DAY:
             raise HandgateError(f"{self._workdays.local(punch.at):%Y-%m-%d} has not come yet")
-        for other in self._around(person, punch.at).sound:
-            if punch.repeats(other) and other.job == punch.job:
+        for other in self._around(person, punch.at).repeated_by(punch):
+            if other.job == punch.job:
                 raise HandgateError(f"they have that punch already: it is {other.number}")
         self._journal.note(self._act, Outcome.PUNCH_ADDED, person, **punch_details(punch))
         return self._journal.newest()
@@ -47,7 +47,7 @@ class Corrections:
     def add_leave(self, person: str, leave: Leave) -> bool:
         """False if they have just that already."""
         self._check_open(person, leave)
-        others = [x for x in self._around(person, noon_of(leave.day)).leave if x.day == leave.day]
+        others = self._around(person, noon_of(leave.day)).leave_on(leave.day)
         for other in others:
             if other.kind is leave.kind and other.seconds == leave.seconds:
                 return False
@@ -113,17 +113,18 @@ class Corrections:
 
     def troubles_of(self, number: int) -> set[Trouble]:
         """Those that come of how a punch pairs with the others."""
-        ledger = self.find(number)[2]
-        pairing = Pairing(ledger.sound, self._workdays.rules, ledger.allowed)
-        problems = pairing.problems_by(self._act.stamp.at)
+        problems = self._paired(self.find(number)[2]).problems_by(self._act.stamp.at)
         return {each.trouble for each in problems if each.punch and each.punch.number == number}
 
     def _start_of_doubtful_stretch(self, person: str, end: Punch, ledger: Ledger) -> int:
-        for each in Pairing(ledger.sound, self._workdays.rules, ledger.allowed).problems:
+        for each in self._paired(ledger).problems:
             if each.since and each.punch and each.punch.number == end.number:
                 self._check_open(person, each.since)
                 return each.since.number
         raise HandgateError(f"punch {end.number} has nothing that can be approved")
+
+    def _paired(self, ledger: Ledger) -> Pairing:
+        return Pairing(ledger.sound, self._workdays.rules, ledger.allowed)
 
     def _around(self, person: str, at: int) -> Ledger:
         return self._book.ledger(person, at - 2 * MARGIN, at + MARGIN)

@@ -42,7 +42,7 @@ def add_punch(session: Session) -> Flow[Show]:
     if punch.at > _now(session):
         raise NotDoneError("That is still to come")
     yield from session.confirm(f"{person.id} {punch.direction} {local:%a %d %b %H:%M}?")
-    if any(map(punch.repeats, _open_card(session, person.uuid, punch).sound)):
+    if _open_card(session, person.uuid, punch).repeated_by(punch):
         raise NotDoneError("They have that punch")
     return (yield from session.make(AddToCard(person.uuid, punch)))
 
@@ -57,7 +57,7 @@ def add_leave(session: Session) -> Flow[Show]:
         raise NotDoneError("That is not hours and minutes")
     yield from session.confirm(f"{person.id} {kind} {hours}:{minutes:02} on {day:%a %d %b}?")
     leave = Leave(day, kind, (60 * hours + minutes) * MINUTE)
-    if any(each.day == day for each in _open_card(session, person.uuid, leave).leave):
+    if _open_card(session, person.uuid, leave).leave_on(day):
         raise NotDoneError("They have leave that day")
     return (yield from session.make(AddToCard(person.uuid, leave)))
 
@@ -75,6 +75,7 @@ def _day(session: Session) -> Flow[date]:
 
 
 def _open_card(session: Session, person: str, entry: Punch | Leave) -> Ledger:
+    """The store refuses too, but the display could then say only "Out of order"."""
     cards = session.context.timecards
     if cards.lock_on(person, entry):
         raise NotDoneError("That period is approved")
