@@ -48,7 +48,6 @@ RECIPE = (
 )
 CHANNEL_WEIGHTS = (0.7, 1.0)  # a shadow can reverse a slope's sign, but not hide the slope
 TIP_EMPHASIS = 3  # a tip's few profiles are all that holds its digit's length
-PRIOR_WEIGHT = 1.0
 
 
 def train_aam(examples: Sequence[Example]) -> Aam:
@@ -138,7 +137,7 @@ def _appearance_bases(mean: Floats | Singles, modes: Floats | Singles) -> Floats
 
 
 def _prior(shape: ShapeModel, recipe: LevelRecipe) -> Floats:
-    precisions = PRIOR_WEIGHT / shape.deviations[: recipe.shape_modes] ** 2
+    precisions = 1 / shape.deviations[: recipe.shape_modes] ** 2
     return np.concatenate([np.zeros(SIMILARITY_PARAMETERS), precisions])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, listing
 from appliance.files.photos import read_frame
 from appliance.files.tables import read_table
 from appliance.files.toml import read_toml
@@ -80,10 +80,7 @@ def check_readable(photos: Iterable[Photo]) -> None:
         except HandgateError as error:
             faults.append(str(error))
     if faults:
-        listed = "".join(f"\n  {fault}" for fault in faults[:10])
-        raise HandgateError(
-            f"replace these, or take them out of the manifest ({len(faults)}):{listed}"
-        )
+        raise HandgateError(listing("replace these, or take them out of the manifest:", faults))
 
 
 def main_hands(photos: Sequence[Photo]) -> list[Photo]:

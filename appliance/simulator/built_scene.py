@@ -14,22 +14,13 @@ from appliance.simulator import raycast
 from appliance.simulator.builds import Build, HeldTarget, Triple
 from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand, Pose
-from appliance.simulator.scene import BACKDROP, HOUSING, blurred, lighting, solids, window
+from appliance.simulator.scene import BACKDROP, HOUSING, lighting, solids, window
 
 PAPER, INK, DIRT = 0.8, 0.05, 0.3  # the share of light reflected
 TARGET_MARGIN_MM = 4
 _TEXELS_PER_MM = 4
 _BORDER = 128  # pixels round the pinhole's picture, which a lens may draw in
 _SUBPIXELS = 4  # bits
-
-
-def render_built(
-    build: Build,
-    conditions: Conditions,
-    subject: tuple[Hand, Pose] | HeldTarget | None,
-    shrink: int = 1,
-) -> Singles:
-    return blurred(render_sharp(build, conditions, subject, shrink), conditions.blur_px / shrink)
 
 
 def render_sharp(

@@ -12,24 +12,22 @@ from appliance.calibration.target import Target
 from appliance.geometry.arrays import Floats, Grey
 from appliance.geometry.rig import Rig
 from appliance.simulator.builds import Build
-from appliance.simulator.built_scene import render_built
+from appliance.simulator.built_scene import render_sharp
 from appliance.simulator.camera import SimulatedCamera
 from appliance.simulator.conditions import Conditions
 from appliance.simulator.hands import Hand
 from appliance.simulator.installer import SimulatedInstaller
 from appliance.simulator.reference import reference_rig
-from appliance.simulator.scene import USUAL_GAIN, expose
+from appliance.simulator.scene import USUAL_GAIN, blurred, expose
 from appliance.simulator.stage import RenderedHand, StageFile
 
 
-def calibrated(
-    build: Build, printed: tuple[float, float] = (1.0, 1.0), conditions: Conditions | None = None
-) -> Rig:
+def calibrated(build: Build, printed: tuple[float, float] = (1.0, 1.0)) -> Rig:
     """Calibration sees pictures and the target's size, and nothing of the build."""
     with TemporaryDirectory(prefix="handgate-stage-") as scratch:
         stage = StageFile(Path(scratch, "stage.json"))
         stage.change(build=build)
-        camera = SimulatedCamera(stage, reference_rig(), conditions or Conditions())
+        camera = SimulatedCamera(stage, reference_rig(), Conditions())
         installer = SimulatedInstaller(stage, printed=printed)
         target = Target(SIZE_MM[0] * printed[0], SIZE_MM[1] * printed[1], installer.thickness_mm)
         return Calibration(Studio(camera, stage), installer, target).run()
@@ -37,9 +35,8 @@ def calibrated(
 
 def photograph_on(build: Build, hand: RenderedHand | None = None) -> Grey:
     conditions = Conditions()
-    light = render_built(
-        build, conditions, (Hand.of_person(hand.person), hand.pose()) if hand else None
-    )
+    subject = (Hand.of_person(hand.person), hand.pose()) if hand else None
+    light = blurred(render_sharp(build, conditions, subject, shrink=1), conditions.blur_px)
     random = np.random.default_rng((hand.placement if hand else 0, int(build.position[2])))
     return expose(light, USUAL_GAIN, conditions.noise, random)
 

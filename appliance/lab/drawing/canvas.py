@@ -21,8 +21,8 @@ class Canvas:
     def blank(self) -> Grey:
         return np.zeros(self.shape, np.uint8)
 
-    def fill(self, picture: Grey, polygon: Points, grey: float = 255) -> Grey:
-        cv2.fillPoly(picture, [_fixed(polygon)], grey, cv2.LINE_AA, _FRACTION_BITS)
+    def fill(self, picture: Grey, polygon: Points) -> Grey:
+        cv2.fillPoly(picture, [_fixed(polygon)], 255, cv2.LINE_AA, _FRACTION_BITS)
         return picture
 
     def stroke(self, picture: Grey, chain: ArrayLike, grey: float, width_mm: float = 0) -> Grey:
