@@ -51,7 +51,8 @@ TIP_EMPHASIS = 3  # a tip's few profiles are all that holds its digit's length
 
 
 def train_aam(examples: Sequence[Example]) -> Aam:
-    return build_aam(refitted(build_aam(examples), examples))
+    finest_alone = build_aam(examples, RECIPE[-1:])  # a refit uses no other
+    return build_aam(refitted(finest_alone, examples))
 
 
 def refitted(aam: Aam, examples: Sequence[Example]) -> list[Example]:
@@ -62,11 +63,11 @@ def refitted(aam: Aam, examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def build_aam(examples: Sequence[Example]) -> Aam:
+def build_aam(examples: Sequence[Example], recipes: Sequence[LevelRecipe] = RECIPE) -> Aam:
     outlines = [landmarks.unflipped(each.outline) / each.pixels_per_mm for each in examples]
-    shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in RECIPE))
-    levels = tuple(_level(shape, examples, recipe) for recipe in RECIPE)
-    return Aam(shape, levels, _simultaneous(shape, levels[-1], RECIPE[-1]))
+    shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in recipes))
+    levels = tuple(_level(shape, examples, recipe) for recipe in recipes)
+    return Aam(shape, levels, _simultaneous(shape, levels[-1], recipes[-1]))
 
 
 def _profiles(mean: Points, recipe: LevelRecipe) -> Profiles:

@@ -39,8 +39,12 @@ def new_look_rejects(trials: Iterable[Trial], locator: Locator, alteration: Alte
     failures = []
     for trial in trials:
         matcher = trial.matcher()
-        later = {each.path: each for each in altered(trial, locator, alteration).samples}
-        for visit in return_visits(screened(matcher.weights, trial.samples)):
+        visits = [*return_visits(screened(matcher.weights, trial.samples))]
+        tried = {each.path for visit in visits for each in visit.genuine}
+        readings = {photo: each for photo, each in trial.readings.items() if photo.path in tried}
+        changed = altered(replace(trial, readings=readings), locator, alteration)
+        later = {each.path: each for each in changed.samples}
+        for visit in visits:
             template = matcher.enrol(hands(visit.enrolment)).millimetres
             for each in visit.genuine:
                 probe = (

@@ -17,7 +17,7 @@ STRETCH = 0.04
 
 def train_shape_model(outlines: Sequence[Points], modes: int) -> ShapeModel:
     random = np.random.default_rng(0)
-    posed = [_reposed(outline, random) for outline in outlines for _ in range(POSES_PER_OUTLINE)]
+    posed = [pose for outline in outlines for pose in _poses(outline, random)]
     mean, shapes = procrustes([meshes.vertices(outline) for outline in [*outlines, *posed]])
     return ShapeModel(mean, *principal_components((shapes - mean).reshape(len(shapes), -1), modes))
 
@@ -40,12 +40,14 @@ def principal_components(centred: Floats, count: int) -> tuple[Floats, Floats]:
     return components[:count].copy(), singular_values[:count] / np.sqrt(len(centred))
 
 
-def _reposed(outline: Points, random: np.random.Generator) -> Points:
+def _poses(outline: Points, random: np.random.Generator) -> Points:
     """Swings and stretches each digit on its own: pegs show the model too few poses."""
-    result = outline.copy()
-    for tip, splay in zip(landmarks.TIPS, SPLAY_DEGREES, strict=True):
+    poses = np.tile(outline, (POSES_PER_OUTLINE, 1, 1))
+    deviations = [(STRETCH, splay) for splay in SPLAY_DEGREES]
+    stretches, swings = random.normal(0, deviations, (len(poses), len(deviations), 2)).T
+    for tip, turns in zip(landmarks.TIPS, np.exp(stretches + 1j * np.radians(swings)), strict=True):
         root = complex(*outline[[tip - landmarks.RUNGS, tip + landmarks.RUNGS]].mean(axis=0))
-        turn = np.exp(complex(random.normal(0, STRETCH), np.radians(random.normal(0, splay))))
         digit = slice(tip - landmarks.RUNGS + 1, tip + landmarks.RUNGS)
-        result[digit] = transformed(outline[digit], turn, root - turn * root)
-    return result
+        for pose, turn in zip(poses, turns, strict=True):
+            pose[digit] = transformed(outline[digit], turn, root - turn * root)
+    return poses
