@@ -35,14 +35,15 @@ def read_record(body: bytes) -> Incoming:
 
 class Directory:
     def __init__(self, context: Context) -> None:
-        self._context, self._home, self._book = context, context.home, context.home.membership
+        self._context, self._home = context, context.home
+        self._membership = context.home.membership
         self._kinds = kinds_of(context.home, context.server.vault)
         self._rules: State | None = None
-        self._urgent = 0  # the position up to which those have been taken
+        self._urgent_fetched = 0
 
     @property
     def fetched(self) -> int:
-        standing = self._book.standing()
+        standing = self._membership.standing()
         return standing.records if standing else 0
 
     def watch_the_rules(self) -> None:
@@ -50,7 +51,7 @@ class Directory:
         if (rules := self._kinds[RULES].read("")) and not self._rules:
             self._context.pace.write(self._context.server.record(self._key(RULES, "")), self._take)
         if rules and rules != self._rules:
-            self._book.set_unsent(RULES, "", True)
+            self._membership.set_unsent(RULES, "", True)
         self._rules = rules
 
     def fetch(self, last: int) -> bool:
@@ -58,11 +59,11 @@ class Directory:
         context, server, after = self._context, self._context.server, self.fetched
         if after >= last:
             return False
-        if last - after > BATCH and (urgent := max(self._urgent, after)) < last:
+        if last - after > BATCH and (urgent := max(self._urgent_fetched, after)) < last:
             batch = server.records(urgent, last, BATCH, only_urgent=True)
             context.pace.write(batch, self._take, lambda _: context.save())
-            self._urgent = batch[-1].position if len(batch) == BATCH else last
-            if self._urgent < last:
+            self._urgent_fetched = batch[-1].position if len(batch) == BATCH else last
+            if self._urgent_fetched < last:
                 return True
         batch = server.records(after, last, BATCH)
         context.pace.write(batch, self._take, lambda each: self._advance(each.position))
@@ -73,7 +74,7 @@ class Directory:
     def send(self, only_removals: bool = False) -> bool:
         """A batch; and whether there may be more. All but removals need every record fetched."""
         context, offers = self._context, list[Outgoing | None]()
-        names = self._book.unsent(BATCH, only_removals)
+        names = self._membership.unsent(BATCH, only_removals)
         context.pace.write(names, lambda each: offers.append(self._offer(*each)))
         if outgoing := [*filter(None, offers)]:
             fetched = None if only_removals else self.fetched
@@ -110,7 +111,7 @@ class Directory:
             person = self._kinds[kind].whose(name)
             self._context.note_overruled(person, what, "two doors changed it at once")
         self._remember(kind, name, agreed)
-        return self._book.set_unsent(kind, name, state != theirs or not agreed.is_held)
+        return self._membership.set_unsent(kind, name, state != theirs or not agreed.is_held)
 
     def _note_displaced(self, kind: str, name: str, field: str, was: Any) -> None:
         """If the site gave them that value, it has since changed it: their record is to come."""
@@ -128,7 +129,7 @@ class Directory:
         """It is written down first: the answer may be lost."""
         (agreed, _), state = self._known(kind, name), self._kinds[kind].read(name)
         if not (state and agreed.differs_from(digests := self._digests(name, state), state.grade)):
-            self._book.set_unsent(kind, name, False)
+            self._membership.set_unsent(kind, name, False)
             return None
         offered = agreed.followed_by(digests, state.grade)
         self._remember(kind, name, agreed, offered)
@@ -147,27 +148,27 @@ class Directory:
 
     def _mark_as_told(self, outgoing: Outgoing) -> None:
         if self._kinds[outgoing.kind].read(outgoing.name) == outgoing.state:
-            self._book.end_haste(outgoing.kind, outgoing.name)
+            self._membership.end_haste(outgoing.kind, outgoing.name)
 
     def _agree(self, outgoing: Outgoing) -> None:
         kind, name, state, offered = outgoing
         self._remember(kind, name, offered)
-        self._book.set_unsent(kind, name, self._kinds[kind].read(name) != state)
+        self._membership.set_unsent(kind, name, self._kinds[kind].read(name) != state)
 
     def _advance(self, position: int) -> None:
         with self._home.database.transaction():
-            self._book.note(records=position)
+            self._membership.note(records=position)
             self._context.save()
 
     def _known(self, kind: str, name: str) -> tuple[Agreed, Agreed]:
         agreed, offered = (
-            Agreed.model_validate_json(x or "{}") for x in self._book.shared(kind, name)
+            Agreed.model_validate_json(x or "{}") for x in self._membership.shared(kind, name)
         )
         return agreed, offered
 
     def _remember(self, kind: str, name: str, agreed: Agreed, offer: Agreed | None = None) -> None:
         offered = offer.model_dump_json() if offer else None
-        self._book.share(kind, name, agreed.model_dump_json(), offered)
+        self._membership.share(kind, name, agreed.model_dump_json(), offered)
 
     def _digests(self, name: str, state: State) -> dict[str, str]:
         """Keyed, and dropped once a name is forgotten."""

@@ -29,12 +29,12 @@ log = logging.getLogger(__name__)
 def site_session(home: Home, settings: SiteSettings) -> Iterator["Session"]:
     with server_of(settings) as server:
         for folder in set_aside_in(home.folder):
-            _empty(folder, home, server)
+            _send_what_was_set_aside(folder, home, server)
         yield Session(home, server)
 
 
-def _empty(folder: Path, home: Home, server: Server) -> None:
-    """Of what it had not sent when a restore set it aside. That is later than the backup's."""
+def _send_what_was_set_aside(folder: Path, home: Home, server: Server) -> None:
+    """By a restore. It is later than the backup's."""
     try:
         with open_home(folder) as old:
             if (standing := old.membership.standing()) and standing.id == server.site:
