@@ -18,7 +18,7 @@ from appliance.lab.alterations import (
     with_long_nails,
     without_creases,
 )
-from appliance.lab.attempts import identifications
+from appliance.lab.attempts import attempts, identifications
 from appliance.lab.evaluation import Evaluation
 from appliance.lab.photo_sets import read_photo_set
 from appliance.lab.progress import unseen
@@ -49,6 +49,12 @@ def changed(evaluation, change):
         )
         for trial in evaluation.trials
     ]
+
+
+def false_accepts(trials, matcher_of=Trial.matcher, template_size=None):
+    """`Accuracy` would rank each hand too, which is a quarter of its work."""
+    tried = (x for each in trials for x in attempts(matcher_of(each), each.samples, template_size))
+    return np.mean([each.accepted for each in tried if not each.is_genuine])
 
 
 def test_the_training_photographs_are_cross_validated_unasked(evaluation):
@@ -94,7 +100,7 @@ def test_a_retrained_model_strands_nobody(evaluation):
 
 
 def test_a_template_of_one_photograph_lets_no_more_strangers_in(evaluation):
-    assert Accuracy.of(evaluation.trials, template_size=1).false_accepts <= 0.001
+    assert false_accepts(evaluation.trials, template_size=1) <= 0.001
 
 
 MASKS = {
@@ -109,7 +115,7 @@ MASKS = {
 def test_missing_measurements_let_no_more_strangers_in(evaluation, mask):
     missing = np.isin(scheme.NAMES, MASKS[mask])
     thinned = changed(evaluation, lambda hand: np.where(missing, np.nan, hand))
-    assert Accuracy.of(thinned).false_accepts <= 0.001
+    assert false_accepts(thinned) <= 0.001
 
 
 def test_on_a_rig_where_every_hand_looks_unusual_only_the_cautious_threshold_holds(evaluation):
@@ -117,8 +123,8 @@ def test_on_a_rig_where_every_hand_looks_unusual_only_the_cautious_threshold_hol
     deviations[scheme.TOP_VIEW] = np.sqrt(evaluation.trials[0].model.weights.covariance.diagonal())
     bias = np.random.default_rng(0).normal(0, 0.5, len(deviations)) * deviations
     elsewhere = changed(evaluation, lambda hand: hand + bias)
-    assert Accuracy.of(elsewhere, Trial.cautious_matcher).false_accepts <= 0.001
-    assert Accuracy.of(elsewhere).false_accepts > 0.001
+    assert false_accepts(elsewhere, Trial.cautious_matcher) <= 0.001
+    assert false_accepts(elsewhere) > 0.001
 
 
 def test_identification_finds_most_and_mistakes_nobody(evaluation):
