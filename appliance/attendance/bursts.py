@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from appliance.attendance.punches import REPEAT_SECONDS, Direction, Punch
+from appliance.attendance.punches import REPEAT_SECONDS, STARTS_WORK, Direction, Punch
 
 Burst = list[Punch]
-_STARTS = (Direction.IN, Direction.TRANSFER)
 
 
 def bursts(punches: Sequence[Punch]) -> Iterator[tuple[Burst, Punch | None]]:
@@ -28,14 +27,14 @@ def repeated_by(punch: Punch, earlier: Sequence[Punch]) -> Punch | None:
 
 def is_tied(burst: Burst) -> bool:
     """Whether nothing shows which of a start and a stop came last, as in a file of minutes."""
-    return len({x.direction in _STARTS for x in burst if x.at == burst[-1].at}) > 1
+    return len({x.direction in STARTS_WORK for x in burst if x.at == burst[-1].at}) > 1
 
 
 def meaning(burst: Burst, is_working: bool, goes_on: bool) -> list[Punch]:
     """The last key, at the time of the first. `goes_on` settles a tie: work follows."""
-    starts = [each for each in burst if each.direction in _STARTS]
-    stops = [each for each in burst if each.direction not in _STARTS]
-    if stops and not (goes_on if is_tied(burst) else burst[-1].direction in _STARTS):
+    starts = [each for each in burst if each.direction in STARTS_WORK]
+    stops = [each for each in burst if each.direction not in STARTS_WORK]
+    if stops and not (goes_on if is_tied(burst) else burst[-1].direction in STARTS_WORK):
         stop = next(each for each in stops if each.direction is stops[-1].direction)
         return [stop._replace(at=burst[0].at)]
     # An in and a transfer are one arrival, at that job.

@@ -5,12 +5,12 @@ finds the one finds the other.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from appliance.access.records import Details, Outcome
+from appliance.access.records import Detail, Details, Outcome
 from appliance.attendance.punches import Direction, Leave, LeaveKind, Punch
 
 PUNCHES = frozenset(
@@ -18,7 +18,7 @@ PUNCHES = frozenset(
 )
 OF_PERIODS = (Outcome.PAY_PERIOD_APPROVED, Outcome.PAY_PERIOD_REOPENED)
 # These details are the sequence numbers of other events.
-REFERENCES = {
+_REFERENCES = {
     Outcome.VOIDED: ("punch",),
     Outcome.PUNCH_PLACED: ("punch",),
     Outcome.PUNCH_APPROVED: ("punch", "since"),
@@ -82,6 +82,14 @@ def ledger_of(lines: Iterable[Line]) -> Ledger:
         ledger.leave = [x for x in ledger.leave if x.number not in voided]
     ledger.punches.sort()  # ties go by direction and job, never by which came in first
     return ledger
+
+
+def with_references(
+    translate: Callable[[Any], Detail], outcome: Outcome, details: Details
+) -> dict[str, Any]:
+    """Beyond this terminal, one event names another by its key and not by its number."""
+    names = details.keys() & _REFERENCES.get(outcome, ())
+    return details | {name: translate(details[name]) for name in names}
 
 
 def punch_from(number: int, at: int, details: dict[str, Any]) -> Punch:

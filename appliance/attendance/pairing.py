@@ -10,7 +10,7 @@ from typing import NamedTuple
 from appliance.access.pay_rules import MOST_SHIFT_HOURS, AttendanceSettings
 from appliance.attendance.bursts import Burst, bursts, is_tied, meaning
 from appliance.attendance.problems import Problem, Trouble
-from appliance.attendance.punches import HOUR, MINUTE, Direction, Punch
+from appliance.attendance.punches import HOUR, MINUTE, STARTS_WORK, Direction, Punch
 
 LONGEST_BREAK, LONGEST_STRETCH = 4 * HOUR, MOST_SHIFT_HOURS * HOUR
 LONGEST_MEAL = 90 * MINUTE  # a transfer or the break key ends a break; later, an in was missed
@@ -59,7 +59,7 @@ class Pairing:
         is_working = bool(was and was.direction is not BREAK and is_recent)
         meant = meaning(burst, is_working, bool(goes_on))
         if tied and is_working and not goes_on:
-            unclear = next(each for each in burst if each.direction in (IN, TRANSFER))
+            unclear = next(each for each in burst if each.direction in STARTS_WORK)
             self.problems.append(Problem(Trouble.UNCLEAR, unclear))
         elif not tied and was and len(meant) > 1 and burst[-1].direction is IN and not meant[1].job:
             meant[1] = meant[1]._replace(job=was.job)

@@ -20,6 +20,9 @@ class Direction(StrEnum):
     TRANSFER = "transfer"
 
 
+STARTS_WORK = (Direction.IN, Direction.TRANSFER)
+
+
 class Punch(NamedTuple):
     at: int
     direction: Direction

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from appliance.access.records import Outcome
 from appliance.attendance.bursts import bursts
 from appliance.attendance.pairing import LONGEST_STRETCH
-from appliance.attendance.punches import Direction, Punch
+from appliance.attendance.punches import STARTS_WORK, Direction, Punch
 from appliance.errors import NotFoundError
 from appliance.hardware.clock import SystemClock
 from appliance.links.courier import Courier, RefusedError
@@ -21,7 +21,6 @@ from appliance.store.links import UNANSWERED
 
 MARK_SECONDS = 600.0
 MARGIN_SECONDS = 60  # in which a punch has been timed and not yet written
-_WORKING = (Direction.IN, Direction.TRANSFER)
 
 
 @contextmanager
@@ -123,7 +122,7 @@ class Checkins:
 
 
 def _log_type(punch: Punch) -> str:
-    return "IN" if punch.direction in _WORKING else "OUT"
+    return "IN" if punch.direction in STARTS_WORK else "OUT"
 
 
 def _checkins_of(punches: list[Punch]) -> set[Punch]:
@@ -134,5 +133,5 @@ def _checkins_of(punches: list[Punch]) -> set[Punch]:
             is_repeat = place and burst[place - 1].direction is punch.direction
             if not (is_repeat or (punch.direction is Direction.TRANSFER and was_working)):
                 wanted.add(punch)
-            was_working = punch.direction in _WORKING
+            was_working = punch.direction in STARTS_WORK
     return wanted

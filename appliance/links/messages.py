@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from appliance.attendance.ledger import REFERENCES
+from appliance.attendance.ledger import with_references
 from appliance.office.lines import Lines
 from appliance.store.home import Home
 from appliance.store.journal import Entry
@@ -19,8 +19,6 @@ def message_of(home: Home, entry: Entry) -> dict[str, Any]:
     lines, record = Lines(home), entry.record
     line = lines.of(entry)
     details = {name: line[name] for name in record.details if name not in _WITHHELD}
-    for name in details.keys() & REFERENCES.get(record.outcome, ()):
-        details[name] = home.journal.key_of(int(details[name] or 0))
     return {
         "key": entry.key,
         **{name: line[name] for name in ("time", "clock_trusted", "door")},
@@ -28,5 +26,5 @@ def message_of(home: Home, entry: Entry) -> dict[str, Any]:
         "id": line["id"],
         "name": lines.name_of(record.person),
         "by": line["by"],
-        "details": details,
+        "details": with_references(home.journal.key_of, record.outcome, details),
     }

@@ -1,10 +1,9 @@
 """Exchanges events with the site. Each has a key, so sending or taking it twice does nothing."""
 
 import json
-from typing import Any
 
 from appliance.access.records import Outcome, Record
-from appliance.attendance.ledger import OF_PERIODS, REFERENCES
+from appliance.attendance.ledger import OF_PERIODS, with_references
 from appliance.errors import HandgateError
 from appliance.links.site import periods
 from appliance.links.site.context import Context
@@ -79,9 +78,7 @@ class Journals:
 
     def _body(self, entry: Entry, is_overruled: bool) -> bytes:
         record = entry.record
-        details: dict[str, Any] = dict(record.details)
-        for name in details.keys() & REFERENCES.get(record.outcome, ()):
-            details[name] = self._journal.key_of(details[name])
+        details = with_references(self._journal.key_of, record.outcome, record.details)
         if record.outcome is Outcome.PAY_PERIOD_APPROVED and "seen" not in details:
             details["seen"] = periods.seen_by(self._home.database, details)
         details |= {"overruled": True} if is_overruled else {}
@@ -93,8 +90,7 @@ class Journals:
             return self._context.note_tampering(fetched)
         door, when, word, person, details, by = json.loads(fetched.body)
         outcome, stamp = Outcome(word), stamp_from(*when)
-        for name in details.keys() & REFERENCES.get(outcome, ()):
-            details[name] = self._journal.sequence_of(details[name]) or 0
+        details = with_references(lambda x: self._journal.sequence_of(x) or 0, outcome, details)
         if outcome is Outcome.PAY_PERIOD_APPROVED:
             unseen = periods.unseen_here(self._home.database, details)
             details |= {"through": self._journal.newest(), "unseen": unseen}
