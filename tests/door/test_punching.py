@@ -207,6 +207,8 @@ def test_a_supervisor_corrects_a_card_at_the_terminal(clock):
     assert (hours(clock), troubles(clock)) == ({7: 8}, [])
     assert card_of(clock).total.leave == {"sick": 7.5 * HOUR}
     assert {x.by for x in clock.records if "at" in x.details} == {clock.person("1").uuid}
+    assert clock.keys("17#42#20300107#1700#2#1").screen[1] == "They have that punch"
+    assert clock.keys("18#42#20300108#1#0100#1").screen[1] == "They have leave that day"
 
 
 def test_nobody_corrects_their_own_card(clock):
