@@ -48,11 +48,11 @@ RECIPE = (
 )
 CHANNEL_WEIGHTS = (0.7, 1.0)  # a shadow can reverse a slope's sign, but not hide the slope
 TIP_EMPHASIS = 3  # a tip's few profiles are all that holds its digit's length
-PRIOR_WEIGHT = 1.0
 
 
 def train_aam(examples: Sequence[Example]) -> Aam:
-    return build_aam(refitted(build_aam(examples), examples))
+    finest_alone = build_aam(examples, RECIPE[-1:])  # a refit uses no other
+    return build_aam(refitted(finest_alone, examples))
 
 
 def refitted(aam: Aam, examples: Sequence[Example]) -> list[Example]:
@@ -63,11 +63,11 @@ def refitted(aam: Aam, examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def build_aam(examples: Sequence[Example]) -> Aam:
+def build_aam(examples: Sequence[Example], recipes: Sequence[LevelRecipe] = RECIPE) -> Aam:
     outlines = [landmarks.unflipped(each.outline) / each.pixels_per_mm for each in examples]
-    shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in RECIPE))
-    levels = tuple(_level(shape, examples, recipe) for recipe in RECIPE)
-    return Aam(shape, levels, _simultaneous(shape, levels[-1], RECIPE[-1]))
+    shape = train_shape_model(outlines, max(recipe.shape_modes for recipe in recipes))
+    levels = tuple(_level(shape, examples, recipe) for recipe in recipes)
+    return Aam(shape, levels, _simultaneous(shape, levels[-1], recipes[-1]))
 
 
 def _profiles(mean: Points, recipe: LevelRecipe) -> Profiles:
@@ -138,7 +138,7 @@ def _appearance_bases(mean: Floats | Singles, modes: Floats | Singles) -> Floats
 
 
 def _prior(shape: ShapeModel, recipe: LevelRecipe) -> Floats:
-    precisions = PRIOR_WEIGHT / shape.deviations[: recipe.shape_modes] ** 2
+    precisions = 1 / shape.deviations[: recipe.shape_modes] ** 2
     return np.concatenate([np.zeros(SIMILARITY_PARAMETERS), precisions])
 
 
