@@ -8,7 +8,9 @@ from pathlib import Path
 from appliance.cli.acting import acting
 from appliance.cli.common import say
 from appliance.errors import HandgateError
-from appliance.office.corrections import Clerk, is_employed
+from appliance.office import bulk
+from appliance.office.corrections import Clerk
+from appliance.office.leave import grants_of, is_employed
 from appliance.store.holders import Holders
 from appliance.store.home import Home
 
@@ -45,8 +47,7 @@ def add_leave(
 ) -> None:
     if everyone == bool(ids):
         raise HandgateError("give either --id or --everyone")
-
-    def work(home: Home, clerk: Clerk) -> str:
+    with acting(folder, reason) as (home, act):
         holders, staff = Holders(home), list(home.people) if everyone else []
 
         def whose(day: date) -> dict[str, str]:
@@ -54,9 +55,13 @@ def add_leave(
             named = {holders.at(typed_id, start): typed_id for typed_id in ids}
             return named | {each.uuid: each.id for each in staff if is_employed(each, day)}
 
-        return clerk.add_leave(whose, days, kind, hours)
-
-    _correct(folder, reason, work)
+        grants, added = grants_of(whose, days, kind, hours), list[int]()
+        try:
+            bulk.rehearse(home, grants, lambda some: Clerk(home, act).grant(some))
+        except HandgateError as error:
+            raise HandgateError(f"nothing was added. {error}") from error
+        bulk.write(home, grants, lambda some: added.append(Clerk(home, act).grant(some)))
+    say(f"Days of leave: {sum(added):,} added, {len(grants) - sum(added):,} there already.")
 
 
 def _correct(folder: Path, reason: str, work: Callable[[Home, Clerk], str]) -> None:

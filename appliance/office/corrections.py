@@ -1,23 +1,19 @@
 """Corrections to time cards, from what a supervisor typed. Each says what it did."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from appliance.access.person import Person
 from appliance.access.records import Act
-from appliance.attendance.punches import HOUR, MINUTE, Leave, LeaveKind, Punch
+from appliance.attendance.punches import HOUR, Leave, Punch
 from appliance.attendance.workdays import ONE_DAY
 from appliance.errors import HandgateError
 from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.files.punch_files import read_direction
-from appliance.office.selection import working_day
+from appliance.office.leave import Grant, Whose, grants_of
 from appliance.store.corrections import Corrections
 from appliance.store.home import Home
-
-_KINDS = {each.replace("-", ""): each for each in LeaveKind} | {"pto": LeaveKind.VACATION}
 
 
 class Clerk:
@@ -84,22 +80,18 @@ class Clerk:
             self._corrections.approve(number)
         return f"{len(set(numbers)):,} approved."
 
-    def add_leave(
-        self, whose: Callable[[date], Mapping[str, str]], days: Sequence[str], kind: str, hours: str
-    ) -> str:
-        """`whose` gives the IDs, by UUID, of those who are to have it on a day."""
-        if not (known := _KINDS.get(re.sub(r"[\W_]", "", kind.lower()))):
-            raise HandgateError(f"--kind is one of {', '.join(LeaveKind)}; not {kind[:40]!r}")
-        seconds, added = _seconds(hours), list[bool]()
-        for day in sorted({*map(working_day, days)}):
-            for person, typed_id in whose(day).items():
-                try:
-                    added.append(self._corrections.add_leave(person, Leave(day, known, seconds)))
-                except HandgateError as error:
-                    raise HandgateError(f"nothing was added. ID {typed_id}: {error}") from error
-        return (
-            f"Days of {known}: {added.count(True):,} added, {added.count(False):,} there already."
-        )
+    def add_leave(self, whose: Whose, days: Sequence[str], kind: str, hours: str) -> None:
+        self.grant(grants_of(whose, days, kind, hours))
+
+    def grant(self, grants: Iterable[Grant]) -> int:
+        """How many were not there already."""
+        added = 0
+        for person, typed_id, leave in grants:
+            try:
+                added += self._corrections.add_leave(person, leave)
+            except HandgateError as error:
+                raise HandgateError(f"ID {typed_id}: {error}") from error
+        return added
 
     def _added(self, person: str, punch: Punch) -> str:
         return f"punch {self._corrections.add(person, punch)}: {self._told(punch)}"
@@ -115,15 +107,3 @@ def _near(old: Punch, time: str, day: str, zone: ZoneInfo) -> list[int]:
         other = date.fromisoformat(day) + (-ONE_DAY if later > 0 else ONE_DAY)
         return readings_of(time, zone, None, str(other))
     return readings
-
-
-def _seconds(hours: str) -> int:
-    if parts := re.fullmatch(r"([0-9]{1,2}):([0-5][0-9])", hours.strip()):
-        return int(parts[1]) * HOUR + int(parts[2]) * MINUTE
-    if re.fullmatch(r"[0-9]{0,2}[.,]?[0-9]{1,4}", hours.strip()):
-        return round(float(hours.replace(",", ".")) * HOUR)
-    raise HandgateError(f"write the hours as 7.5 or 7:30, not {hours[:40]!r}")
-
-
-def is_employed(person: Person, day: date) -> bool:
-    return person.enabled and (person.valid_from or day) <= day <= (person.valid_until or day)

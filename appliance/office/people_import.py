@@ -1,17 +1,21 @@
 """Adds or changes everyone in a file, or nobody."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from appliance.access.person import Level, Person, check_id, folded
 from appliance.access.records import Act
+from appliance.access.wiegand import spellings
 from appliance.errors import MOST_LISTED, HandgateError, listing
-from appliance.files.dates import Order, order_shown_by
+from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.tables import Row, from_text_cell, table_rows
+from appliance.office import bulk
 from appliance.office.cautions import Cautions
 from appliance.office.person_fields import DATES, FIELDS, amended
 from appliance.store.home import Home
@@ -53,15 +57,9 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     ignored = _ignored_columns(path, rows[0])
     shown = order_shown_by(row.cells.get(name, "") for row in rows for name in DATES)
     options, cautions = options._replace(dates=options.dates or shown), Cautions(home, act)
-    people, kept_out = _people(home, path, rows, options)  # the door can record meanwhile
-    with home.database.transaction():
-        for line, old, new in [] if options.dry_run else people:
-            try:
-                if old and home.people.with_uuid(old.uuid) != old:
-                    raise HandgateError(f"ID {old.id} has just been changed: try again")
-                home.people.save(new, act)
-            except HandgateError as error:
-                raise _refusal(path, [f"row {line}: {error}"]) from error
+    people, kept_out = _people(home, path, rows, options)
+    if not options.dry_run:
+        bulk.write(home, people, partial(_save, home, act))
     changed = sum(bool(old) for _, old, _ in people)
     added, same = len(people) - changed, len(rows) - len(people)
     counts = f"{added:,} added, {changed:,} changed, {same:,} as they were"
@@ -77,6 +75,16 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     if lettered := [new.id for _, _, new in people if not (new.id.isdigit() or new.card)]:
         notes.append(f"No keypad has letters, so IDs such as {lettered[0]} will need a card.")
     return [*notes, *cautions.about([new for _, _, new in people])]
+
+
+def _save(home: Home, act: Act, changes: Iterable[Change]) -> None:
+    for line, old, new in changes:
+        try:
+            if old and home.people.with_uuid(old.uuid) != old:
+                raise HandgateError(f"ID {old.id} has just been changed")
+            home.people.save(new, act)
+        except HandgateError as error:
+            raise HandgateError(f"row {line}: {error}") from error
 
 
 def _ignored_columns(path: Path, row: Row) -> list[str]:
@@ -111,20 +119,29 @@ def _people(
             if old and new.enabled and not (old.enabled or options.re_enable):
                 new = replace(new, enabled=False)
                 kept_out.append(typed_id)
-            keys = {"ID": folded(typed_id), "card": new.card}
-            keys["payroll ID"] = new.payroll_id and new.payroll_id.lower()
-            for kind, key in keys.items():
-                if key and (first := seen.setdefault(f"{kind} {key}", row.line)) != row.line:
-                    raise HandgateError(f"it has the same {kind} as row {first}")
+            _check_unique(new, row.line, seen)
             if new != old:
                 home.people.check(new)
                 people.append((row.line, old, new))
+        except OrderError as error:
+            errors.append(f"row {row.line}: {error}, or give --dates")
         except HandgateError as error:
-            hint = ", or give --dates" if "could be" in str(error) else ""
-            errors.append(f"row {row.line}: {error}{hint}")
+            errors.append(f"row {row.line}: {error}")
     if errors:
-        raise _refusal(path, errors)
+        raise HandgateError(listing(f"nothing was imported from {path}:", errors))
     return people, kept_out
+
+
+def _check_unique(person: Person, line: int, seen: dict[str, int]) -> None:
+    """Among the file's rows, as the store would find only once the earlier one was written."""
+    own = {"ID": folded(person.id), "card": person.card}
+    own["payroll ID"] = person.payroll_id and person.payroll_id.lower()
+    for kind, key in own.items():
+        if key:
+            for alike in spellings(key) if kind == "card" else [key]:
+                if first := seen.get(f"{kind} {alike}"):
+                    raise HandgateError(f"it has the same {kind} as row {first}")
+            seen[f"{kind} {key}"] = line
 
 
 def _texts(row: Row) -> dict[str, str]:
@@ -139,7 +156,3 @@ def _texts(row: Row) -> dict[str, str]:
             raise HandgateError("the card has no facility code")
         texts["card"] = f"{cells['facility']}:{cells['card']}"
     return texts
-
-
-def _refusal(path: Path, errors: list[str]) -> HandgateError:
-    return HandgateError(listing(f"nothing was imported from {path}:", errors))

@@ -15,6 +15,7 @@ from appliance.errors import HandgateError, listing
 from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.files.punch_files import Listed, listed_punches, read_direction
+from appliance.office import bulk
 from appliance.office.choices import Occurrence
 from appliance.office.review import came_late
 from appliance.store.holders import Holders
@@ -60,7 +61,8 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
         heading = f"nothing was imported from {path}; --skip-bad-rows would take the rest:"
         raise HandgateError(listing(heading, named))
     records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
-    home.journal.extend(() if options.dry_run else records, act.stamp)
+    if not options.dry_run:
+        bulk.write(home, records, lambda some: home.journal.extend(some, act.stamp))
     counts = f"{len(new):,} added, {count - len(new) - len(errors):,} here already"
     counts += f", {len(errors):,} skipped" if errors else ""
     notes = [f"Skipped {each}" for each in named]

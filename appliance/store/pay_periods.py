@@ -11,6 +11,7 @@ from appliance.attendance.problems import Trouble
 from appliance.attendance.workdays import ONE_DAY, Period
 from appliance.errors import HandgateError
 from appliance.store.home import Home
+from appliance.store.pace import in_slices
 from appliance.store.timebook import frozen
 
 
@@ -26,7 +27,7 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
     through, batch = home.journal.newest(), {"batch": secrets.token_hex(6)}
     filed = filed_at(noon_of(period.first)) | batch
     records, total, exceptions, last_outs = [], Figures(), 0, dict[str, int]()
-    for card in book.timecards(period, now):  # before the transaction, which holds up the door
+    for card in book.timecards(period, now):
         if card.open:
             raise HandgateError(f"ID {card.worker.id} is still on a shift that began in {period}")
         exceptions, total = exceptions + len(card.problems), total_of([total, card.total])
@@ -41,13 +42,14 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
         )
     _check_neighbours(home, period, now, last_outs)
     rules = book.workdays.rules.model_dump_json(exclude={"jobs"})
+    # These count for nothing until an approval names their batch, here or at another terminal.
+    in_slices(home, records, lambda some: home.journal.extend(some, act.stamp))
     with home.database.transaction():
         _check_open(home, period)
         details = _named(period, _moments(home, period))
         details |= {"through": through, "zone": home.settings.timezone, "rules": rules}
         approval = act.record(Outcome.PAY_PERIOD_APPROVED, None, **details, **batch)
-        # Last, so that another terminal never has the approval without its hours.
-        home.journal.extend([*records, approval], act.stamp)
+        home.journal.extend([approval], act.stamp)
     return len(records), total
 
 
