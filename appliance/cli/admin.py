@@ -8,6 +8,7 @@ import typer
 
 from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
 from appliance.files.dates import Order
+from appliance.office.advice import Advice
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
@@ -187,7 +188,7 @@ def import_people(
     from appliance.cli.acting import acting
     from appliance.office import people_import
 
-    options = people_import.Options(dates, set_levels, re_enable, dry_run)
+    options = people_import.Options(dates, set_levels, re_enable, dry_run, Advice.SHELL)
     with acting(home, reason) as (opened, act):
         say(*people_import.take(opened, act, file, options))
 

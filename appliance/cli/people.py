@@ -19,6 +19,7 @@ from appliance.errors import HandgateError
 from appliance.files.tables import as_text_cell
 from appliance.geometry.arrays import Floats
 from appliance.geometry.scheme import NAMES
+from appliance.office.advice import Advice
 from appliance.office.cautions import Cautions, check_nothing_is_owed
 from appliance.office.lines import Lines
 from appliance.office.person_fields import amended, described, give_payroll_id
@@ -69,7 +70,7 @@ def remove(
         for typed_id in dict.fromkeys(ids):
             uuid = _among_holders(home, typed_id, holder) if forget or holder else None
             if uuid and forget and not paid:
-                check_nothing_is_owed(home, uuid, act.stamp.at)
+                check_nothing_is_owed(home, uuid, act.stamp.at, Advice.SHELL)
             home.people.remove(uuid or holder_of(home, typed_id).uuid, act, forget)
         say(*cautions.about())
     say(f"{len(set(ids))} removed, with their templates. Earlier backups still hold them.")

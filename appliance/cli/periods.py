@@ -6,6 +6,8 @@ from pathlib import Path
 from appliance.attendance.punches import in_hours
 from appliance.cli.acting import acting
 from appliance.cli.common import say
+from appliance.errors import HandgateError
+from appliance.office.advice import Advice
 from appliance.office.lines import Lines
 from appliance.office.selection import day_in_period
 from appliance.store import pay_periods
@@ -23,7 +25,11 @@ def show(folder: Path) -> None:
 def approve(folder: Path, day: str, reason: str) -> None:
     with acting(folder, reason) as (home, act):
         period = home.timebook.period_of(day_in_period(day, home.timebook, act.stamp.at))
-        people, total = pay_periods.approve(home, period, act)
+        try:
+            people, total = pay_periods.approve(home, period, act)
+        except pay_periods.UnresolvedError as error:
+            command = Advice.SHELL.exceptions(period.first)
+            raise HandgateError(f"{error}. {command} lists them") from error
     worked, leave = in_hours(total.worked), in_hours(sum(total.leave.values()))
     say(f"Approved {period}. Time cards: {people:,}; hours worked: {worked}; of leave: {leave}.")
 

@@ -7,6 +7,7 @@ import typer
 
 from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
 from appliance.files.dates import Order
+from appliance.office.advice import Advice
 from appliance.office.choices import Form, Occurrence, Span
 
 Text = str | None
@@ -111,7 +112,9 @@ def import_punches(
     from appliance.cli.acting import acting
     from appliance.office import punches_import
 
-    options = punches_import.Options(dates, repeated_hour, state_column, skip_bad_rows, dry_run)
+    options = punches_import.Options(
+        dates, repeated_hour, state_column, skip_bad_rows, dry_run, Advice.SHELL
+    )
     with acting(home, reason) as (opened, act):
         say(*punches_import.take(opened, act, file, options))
 

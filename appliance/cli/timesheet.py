@@ -13,6 +13,7 @@ from appliance.cli.common import say
 from appliance.errors import HandgateError, listing
 from appliance.files.private import replacing
 from appliance.office import reports
+from appliance.office.advice import Advice
 from appliance.office.choices import Form, Span
 from appliance.office.review import Review
 from appliance.office.selection import period_of
@@ -29,7 +30,8 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
     if out and to and to.endswith("/"):
         out.mkdir(parents=True, exist_ok=True)
     with open_home(folder) as home:
-        review = Review(home, period := period_of(span, home.timebook, now()), ids, now())
+        period = period_of(span, home.timebook, now())
+        review = Review(home, period, ids, now(), Advice.SHELL)
         if out and out.is_dir():
             out /= reports.file_name(home, period, form)
         with _opened(out, form, folder) as file:
@@ -48,7 +50,8 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
 def list_exceptions(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        review = Review(home, period := period_of(span, home.timebook, now()), ids, now())
+        period = period_of(span, home.timebook, now())
+        review = Review(home, period, ids, now(), Advice.SHELL)
         for card in review.cards():
             sys.stdout.writelines(f"{line}\n" for line in review.lines_of(card))
         strays = [] if ids else home.timebook.of_nobody(*workdays.bounds(period))

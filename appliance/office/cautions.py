@@ -6,6 +6,7 @@ from appliance.access.person import Person
 from appliance.access.records import Act
 from appliance.attendance.workdays import ONE_DAY
 from appliance.errors import HandgateError
+from appliance.office.advice import Advice
 from appliance.store.home import Home
 
 NO_CLOCK = "Nothing vouches for the time, so the door refuses whoever has dates or a schedule."
@@ -26,7 +27,7 @@ class Cautions:
             yield "No administrator can sign in at the terminal now: `handgate recover` enrols one."
 
 
-def check_nothing_is_owed(home: Home, uuid: str, now: int) -> None:
+def check_nothing_is_owed(home: Home, uuid: str, now: int, advice: Advice = Advice.PAGE) -> None:
     """Nobody could be paid for hours that have no name."""
     book, worker = home.timebook, home.timebook.worker(uuid)
     this = book.period_of(book.workdays.day_of(now))
@@ -35,5 +36,5 @@ def check_nothing_is_owed(home: Home, uuid: str, now: int) -> None:
     if book.late([worker]) or not all(day.is_approved for day in days):
         raise HandgateError(
             f"ID {worker.id} has hours since {recent.first}, or late punches, not yet approved."
-            " Remove them without --forget until payroll is done; or, if it is, add --paid"
+            f" Keep their name until payroll is done; or, if it is, {advice.option('paid')}"
         )

@@ -53,14 +53,16 @@ class Clerk:
 
     def change(self, number: int, time: str | None, direction: str | None, job: str | None) -> str:
         if (time, direction, job) == (None, None, None):
-            raise HandgateError("give --time, --direction or --job")
+            raise HandgateError("give a new time, direction or job")
         (person, old, ledger), zone = self._corrections.find(number), self._workdays.zone
         if isinstance(old, Leave):
             raise HandgateError(f"{number} is leave: void it, and add it again")
         # An untrusted clock's date is worth no more than its time.
         day = "" if old in ledger.unplaced else str(self._workdays.local(old.at).date())
         if not (time or day):
-            raise HandgateError(f"nothing vouched for the clock at punch {number}: give --time too")
+            raise HandgateError(
+                f"nothing vouched for the clock at punch {number}: give its date and time too"
+            )
         new = Punch(
             only_reading(_near(old, time, day, zone) if time else [old.at], zone),
             read_direction(direction) if direction else old.direction,

@@ -16,6 +16,7 @@ from appliance.errors import MOST_LISTED, HandgateError, listing
 from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.tables import Row, from_text_cell, table_rows
 from appliance.office import bulk
+from appliance.office.advice import Advice
 from appliance.office.cautions import Cautions
 from appliance.office.person_fields import DATES, FIELDS, amended
 from appliance.store.home import Home
@@ -47,6 +48,7 @@ class Options(NamedTuple):
     set_levels: bool
     re_enable: bool
     dry_run: bool
+    advice: Advice = Advice.PAGE
 
 
 def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
@@ -69,7 +71,7 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     ]
     if kept_out:
         named = ", ".join(kept_out[:MOST_LISTED])
-        notes.append(f"Still disabled, unless you give --re-enable: {named}.")
+        notes.append(f"Still disabled, unless you {options.advice.option('re-enable')}: {named}.")
     if ignored:
         notes.append(f"These columns were ignored: {', '.join(ignored)}.")
     if lettered := [new.id for _, _, new in people if not (new.id.isdigit() or new.card)]:
@@ -115,7 +117,8 @@ def _people(
                 raise HandgateError(f"name is empty, and nobody has the ID {typed_id} yet")
             # In a payroll's export, Level may be a job's grade, and Active may be out of date.
             if new.level != (old.level if old else Level.USER) and not options.set_levels:
-                raise HandgateError(f"to give them the level {new.level}, add --set-levels")
+                remedy = options.advice.option("set-levels")
+                raise HandgateError(f"to give them the level {new.level}, {remedy}")
             if old and new.enabled and not (old.enabled or options.re_enable):
                 new = replace(new, enabled=False)
                 kept_out.append(typed_id)
@@ -124,7 +127,7 @@ def _people(
                 home.people.check(new)
                 people.append((row.line, old, new))
         except OrderError as error:
-            errors.append(f"row {row.line}: {error}, or give --dates")
+            errors.append(f"row {row.line}: {error}, or {options.advice.option('dates')}")
         except HandgateError as error:
             errors.append(f"row {row.line}: {error}")
     if errors:

@@ -127,7 +127,7 @@ def _value(home: Home, person: Person, name: str, text: str, order: Order | None
         case "schedule":
             if schedule := home.calendar.schedule(text):
                 return schedule.name
-            raise HandgateError(f"no schedule is named {text[:40]!r}: see `handgate schedules`")
+            raise HandgateError(f"no schedule is named {text[:40]!r}")
     return read_date(text, order)
 
 

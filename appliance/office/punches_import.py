@@ -16,6 +16,7 @@ from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.files.punch_files import Listed, listed_punches, read_direction
 from appliance.office import bulk
+from appliance.office.advice import Advice
 from appliance.office.choices import Occurrence
 from appliance.office.review import came_late
 from appliance.store.holders import Holders
@@ -30,6 +31,7 @@ class Options(NamedTuple):
     state_column: int | None
     skip_bad_rows: bool
     dry_run: bool
+    advice: Advice = Advice.PAGE
 
 
 class Read(NamedTuple):
@@ -58,8 +60,8 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     ]
     named = [f"row {line}: {error}" for line, error in sorted(errors.items())]
     if errors and not options.skip_bad_rows:
-        heading = f"nothing was imported from {path}; --skip-bad-rows would take the rest:"
-        raise HandgateError(listing(heading, named))
+        remedy = f"to take all but these, {options.advice.option('skip-bad-rows')}"
+        raise HandgateError(listing(f"nothing was imported from {path}; {remedy}:", named))
     records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
     if not options.dry_run:
         bulk.write(home, records, lambda some: home.journal.extend(some, act.stamp))
@@ -74,7 +76,7 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     if ahead := sum(punch.at > act.stamp.at + DAY for punch, _ in new):
         notes.append(f"Dated after today, perhaps by a wrong clock: {ahead:,}.")
     late = count_in(home.timebook.locks(), (punch.at for punch, _ in new))
-    return [*notes, *(came_late(*each) for each in late.items())]
+    return [*notes, *(came_late(*each, options.advice) for each in late.items())]
 
 
 def _read(
@@ -90,7 +92,7 @@ def _read(
             read = Read(row.line, readings, read_direction(row.direction), job)
             by_person[holders.at(row.id, readings[0])].append(read)
         except OrderError as error:
-            errors[row.line] = f"{error}, or give --dates"
+            errors[row.line] = f"{error}, or {options.advice.option('dates')}"
         except HandgateError as error:
             errors[row.line] = str(error)
     return by_person
@@ -132,7 +134,7 @@ def _new(
         try:
             punch = Punch(only_reading(readings, home.timebook.workdays.zone), direction, job)
         except HandgateError as error:
-            errors[line] = f"{error}, or give --repeated-hour"
+            errors[line] = f"{error}, or {options.advice.option('repeated-hour')}"
         else:
             here.add(punch)
             yield punch

@@ -6,6 +6,7 @@ from appliance.attendance.timecard import Timecard
 from appliance.attendance.wording import described, remedy_for
 from appliance.attendance.workdays import Period
 from appliance.errors import MOST_LISTED
+from appliance.office.advice import Advice
 from appliance.office.selection import workers_with
 from appliance.store.home import Home
 
@@ -13,15 +14,17 @@ from appliance.store.home import Home
 class Review:
     """Takes note of each card as it passes, since a large site's do not fit in memory."""
 
-    def __init__(self, home: Home, period: Period, ids: Sequence[str], now: int) -> None:
+    def __init__(
+        self, home: Home, period: Period, ids: Sequence[str], now: int, advice: Advice = Advice.PAGE
+    ) -> None:
         self.people = self.exceptions = 0
-        self._now, self._site = now, home.membership.standing()
+        self._now, self._site, self._advice = now, home.membership.standing(), advice
         self._book, self._period, self._workers = home.timebook, period, workers_with(home, ids)
         self._first_lines: list[str] = []
         self._on_shift = self._forgotten = 0
         self._added_again: list[str] = []
         self.elsewhere = [
-            came_late(each, count)
+            came_late(each, count, advice)
             for each, count in self._book.late(self._workers).items()
             if not period.holds(each.first) or not period.holds(each.last)
         ]
@@ -53,7 +56,7 @@ class Review:
         }
         has_ended = self._now >= self._book.workdays.bounds(self._period)[1]
         return [
-            *(() if has_ended else [f"{self._period} has not ended: did you mean --period last?"]),
+            *(() if has_ended else [f"{self._period} has not ended: did you mean the last one?"]),
             *self._first_lines[:MOST_LISTED],
             *(f"{title}: {count:,}." for title, count in counts.items() if count),
             *(
@@ -68,7 +71,7 @@ class Review:
         site, workdays = self._site, self._book.workdays
         if site and site.complete_until < workdays.bounds(self._period)[1]:
             source = f"The door {site.laggard}" if site.laggard else "The site"
-            yield f"{source} may have punches that are not here yet: see `handgate site status`."
+            yield f"{source} may have punches that are not here yet: see {self._advice.site()}."
 
     def _is_one_week_on_two_cards(self, first: Timecard, second: Timecard) -> bool:
         if not first.worker.id or (first.worker.id, first.worker.name) != (
@@ -80,8 +83,8 @@ class Review:
         return not {*map(week_of, first.days)}.isdisjoint(map(week_of, second.days))
 
 
-def came_late(period: Period, count: int) -> str:
+def came_late(period: Period, count: int, advice: Advice) -> str:
     return (
         f"Punches that came after {period} was approved: {count:,}."
-        f" `handgate exceptions --period {period.first}` lists them."
+        f" {advice.exceptions(period.first)} lists them."
     )

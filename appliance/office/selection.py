@@ -31,12 +31,12 @@ def period_of(span: Span, book: Timebook, now: int) -> Period:
     if not (span.first or span.last):
         return book.period_of(day_in_period(span.period, book, now))
     if span.period or not span.first:
-        raise HandgateError("give --from, with or without --to; or else --period")
+        raise HandgateError("give a day to start from, with or without an end; or else a period")
     first = working_day(span.first)
     last = working_day(span.last) if span.last else max(first, book.workdays.day_of(now))
     period = Period(first, last)
     if period.last < period.first:
-        raise HandgateError(f"--to {period.last} is before --from {period.first}")
+        raise HandgateError(f"the last day, {period.last}, is before the first, {period.first}")
     if (period.last - period.first).days >= MOST_DAYS:
         raise HandgateError(f"a report covers at most {MOST_DAYS:,} days")
     return period

@@ -15,6 +15,10 @@ from appliance.store.pace import in_slices
 from appliance.store.timebook import frozen
 
 
+class UnresolvedError(HandgateError):
+    pass
+
+
 def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
     """How many people it covers, and their hours."""
     book, now = home.timebook, act.stamp.at
@@ -36,10 +40,7 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
             act.record(Outcome.HOURS_APPROVED, card.worker.uuid, **filed, **frozen(card))
         )
     if exceptions:
-        raise HandgateError(
-            f"{period} has open exceptions ({exceptions:,}):"
-            f" see `handgate exceptions --period {period.first}`"
-        )
+        raise UnresolvedError(f"{period} has open exceptions ({exceptions:,}): resolve them first")
     _check_neighbours(home, period, now, last_outs)
     rules = book.workdays.rules.model_dump_json(exclude={"jobs"})
     # These count for nothing until an approval names their batch, here or at another terminal.
