@@ -8,15 +8,13 @@ from pathlib import Path
 
 from appliance.access.records import Details, Outcome
 from appliance.attendance.ledger import day_filed_at, leave_from
-from appliance.attendance.pairing import LONGEST_BREAK
-from appliance.attendance.punches import DAY, HOUR, Direction
-from appliance.attendance.timecard import unverified
+from appliance.attendance.punches import DAY, HOUR
 from appliance.attendance.workdays import Workdays
 from appliance.cli.acting import now
 from appliance.cli.common import say
-from appliance.files.punch_files import as_attlog
 from appliance.office.choices import Span
 from appliance.office.lines import Lines
+from appliance.office.punches_export import attlog
 from appliance.office.selection import period_of, workers_with
 from appliance.store.home import open_home
 from appliance.store.journal import Entry
@@ -44,24 +42,8 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
 
 def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
-        workdays = home.timebook.workdays
-        since, before = workdays.bounds(period_of(span, home.timebook, now()))
-        lines, left_out = list[tuple[int, str]](), 0
-        for worker in filter(lambda each: each.id, workers_with(home, ids)):
-            ledger = home.timebook.ledger(worker.uuid, since - LONGEST_BREAK, before)
-            left_out += len(ledger.unplaced) + sum(
-                x.at >= since for x in unverified(ledger.punches)
-            )
-            break_ends_by = 0
-            for punch in ledger.sound:
-                if punch.at >= since:
-                    local, is_on_break = workdays.local(punch.at), punch.at <= break_ends_by
-                    lines.append((punch.at, as_attlog(worker.id, local, punch, is_on_break)))
-                break_ends_by = (
-                    punch.at + LONGEST_BREAK if punch.direction is Direction.BREAK else 0
-                )
-    lines.sort(key=lambda line: line[0])
-    sys.stdout.writelines(text for _, text in lines)
+        lines, left_out = attlog(home, period_of(span, home.timebook, now()), ids)
+    sys.stdout.writelines(lines)
     if left_out:
         say(f"*** Punches that await approval were left out: {left_out:,}. ***")
 

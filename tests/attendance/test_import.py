@@ -203,6 +203,13 @@ def test_a_transfer_means_the_same_after_an_attlog(office, tmp_path, punches):
     assert office.take(attlog, name="attlog.dat").startswith("0 added")
 
 
+def test_only_a_punch_that_ends_a_break_is_exported_as_a_return(office):
+    office.punch("03-03 08:00 in, 03-03 10:00 break, 03-03 10:10 break, 03-03 11:00 transfer 20")
+    office.punch("03-03 12:00 break, 03-03 12:30 in, 03-03 13:00 break, 03-03 15:00 transfer 30")
+    lines = office("punches", "export", *YEAR).stdout.splitlines()
+    assert "".join(line.split("\t")[3] for line in lines) == "0221023210"
+
+
 def test_a_department_is_a_job_by_number_or_name_and_other_columns_are_named(office):
     office.configure(jobs={"10": "Assembly", "020": "Paint shop"})
     text = (
