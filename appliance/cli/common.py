@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from appliance.hardware.vision_launch import Launch
 
 DEFAULT_HOME = Path("/var/lib/handgate")
+NO_REASON = "none given"
 
+Text = str | None
 Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
 Reason = Annotated[str, typer.Option(help="Why, for the journal. Name nobody in it.")]
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.admin import NO_REASON
-from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group
+from appliance.cli.common import DEFAULT_HOME, NO_REASON, Home, Reason, add_group
 
 Database = Annotated[str, typer.Argument(help="postgresql://OWNER@HOST/DATABASE")]
 KeyFile = Annotated[Path, typer.Option(help="The file of the site's key.")]

@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
+from appliance.cli.common import DEFAULT_HOME, Home, Reason, Text, add_group, say
 from appliance.files.dates import Order
 from appliance.office.advice import Advice
 from appliance.office.choices import Form, Occurrence, Span
 
-Text = str | None
 First = Annotated[Text, typer.Option("--from", help="The first day.")]
 Last = Annotated[Text, typer.Option("--to", help="The last day, included; by default, today.")]
 PayPeriod = Annotated[

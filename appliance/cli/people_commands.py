@@ -1,4 +1,4 @@
-"""The commands that administer people and the door: their names, options and help."""
+"""The commands for people: their names, options and help."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,14 +6,12 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
+from appliance.cli.common import DEFAULT_HOME, NO_REASON, Home, Reason, Text, add_group, say
 from appliance.files.dates import Order
 from appliance.office.advice import Advice
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
-Days = Annotated[list[str], typer.Argument(metavar="DATE...")]
-Text = str | None
 Name = Annotated[Text, typer.Option(help="In any script.")]
 Level = Annotated[Text, typer.Option(help="user, supervisor, enroller or administrator.")]
 Entry = Annotated[Text, typer.Option(help="hand, hand+pin or card+pin.")]
@@ -27,8 +25,6 @@ Schedule = Annotated[Text, typer.Option(help="Its name, or always.")]
 Day = Annotated[Text, typer.Option(help="A date, which is included; or none.")]
 Holder = Annotated[int | None, typer.Option(min=1, help="Which, if several have had this ID.")]
 
-NO_REASON = "none given"
-
 
 class Form(StrEnum):
     TABLE = "table"
@@ -38,13 +34,6 @@ class Form(StrEnum):
 
 app = typer.Typer()
 people_app = add_group(app, "people", "Add, list, change, remove and import people.")
-schedules_app = add_group(
-    app, "schedules", "Weekly hours for people, the unlocked door and the bell."
-)
-holidays_app = add_group(app, "holidays", "Days on which only a schedule's holiday hours apply.")
-door_app = add_group(app, "door", "See the door's state, unlock it, or lock it down.")
-wiegand_app = add_group(app, "wiegand", "Read a card reader's frames.")
-osdp_app = add_group(app, "osdp", "The key of the secure channel to an access panel.")
 
 
 @people_app.command("list")
@@ -191,175 +180,3 @@ def import_people(
     options = people_import.Options(dates, set_levels, re_enable, dry_run, Advice.SHELL)
     with acting(home, reason) as (opened, act):
         say(*people_import.take(opened, act, file, options))
-
-
-@schedules_app.command("list")
-def list_schedules(home: Home = DEFAULT_HOME) -> None:
-    """Print each as a JSON line."""
-    from appliance.cli import calendar
-
-    calendar.list_schedules(home)
-
-
-@schedules_app.command("set")
-def set_schedule(
-    name: str,
-    hours: Annotated[str, typer.Argument(help='Such as "Mon-Fri 08:00-18:00, Hol 10:00-12:00".')],
-    unlocks: Annotated[
-        bool, typer.Option("--unlocks", help="The door stands unlocked, from the first person in.")
-    ] = False,
-    rings: Annotated[
-        bool, typer.Option("--rings", help="The shift bell marks each start and end.")
-    ] = False,
-    reason: Reason = NO_REASON,
-    home: Home = DEFAULT_HOME,
-) -> None:
-    """Make a schedule, or replace it."""
-    from appliance.cli import calendar
-
-    calendar.set_schedule(home, name, hours, unlocks, rings, reason)
-
-
-@schedules_app.command("remove")
-def remove_schedule(name: str, reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """Remove a schedule that nobody has."""
-    from appliance.cli import calendar
-
-    calendar.remove_schedule(home, name, reason)
-
-
-@holidays_app.command("list")
-def list_holidays(home: Home = DEFAULT_HOME) -> None:
-    """Print each as a JSON line."""
-    from appliance.cli import calendar
-
-    calendar.list_holidays(home)
-
-
-@holidays_app.command("add")
-def add_holidays(
-    days: Days, name: str = "", reason: Reason = NO_REASON, home: Home = DEFAULT_HOME
-) -> None:
-    """Make these days holidays."""
-    from appliance.cli import calendar
-
-    calendar.set_holidays(home, days, name, reason)
-
-
-@holidays_app.command("remove")
-def remove_holidays(days: Days, reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """Make them ordinary days again."""
-    from appliance.cli import calendar
-
-    calendar.set_holidays(home, days, None, reason)
-
-
-@door_app.command()
-def status(home: Home = DEFAULT_HOME) -> None:
-    """Print the door's state as a JSON line."""
-    from appliance.cli import door
-
-    door.status(home)
-
-
-@door_app.command()
-def unlock(reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """Unlock the door once, as for a hand."""
-    from appliance.cli import door
-
-    door.unlock(home, reason)
-
-
-@door_app.command()
-def lockdown(reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """Lock the door now, and admit only administrators."""
-    from appliance.cli import door
-
-    door.lock_down(home, reason)
-
-
-@door_app.command()
-def clear(reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """End a lockdown, and accept that the case was opened."""
-    from appliance.cli import door
-
-    door.clear(home, reason)
-
-
-@wiegand_app.command()
-def decode(
-    bits: Annotated[str, typer.Argument(help="The frame's 0s and 1s, in the order sent.")],
-    facility: Annotated[bool, typer.Option(help="Whether its format has a facility code.")] = True,
-    as_json: Annotated[bool, typer.Option("--json", help="One line of JSON.")] = False,
-) -> None:
-    """Print a frame's format, facility code and card number."""
-    from appliance.cli import wiegand
-
-    wiegand.decode(bits, facility, as_json)
-
-
-@wiegand_app.command()
-def monitor(home: Home = DEFAULT_HOME) -> None:
-    """Print each frame that the card reader sends, and why any was dropped."""
-    from appliance.cli import wiegand
-
-    wiegand.monitor(home)
-
-
-@osdp_app.command()
-def key(
-    new: Annotated[bool, typer.Option("--new", help="Make another first.")] = False,
-    reason: Reason = NO_REASON,
-    home: Home = DEFAULT_HOME,
-) -> None:
-    """Print the key, to type into the panel."""
-    from appliance.cli import door
-
-    door.panel_key(home, new, reason)
-
-
-@osdp_app.command()
-def pair(reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """Forget the key, and let the panel set one."""
-    from appliance.cli import door
-
-    door.set_panel_key(home, None, reason)
-
-
-@app.command()
-def recover(reason: Reason = NO_REASON, home: Home = DEFAULT_HOME) -> None:
-    """Let the button inside the case enrol an administrator, once."""
-    from appliance.cli import door
-
-    door.recover(home, reason)
-
-
-@app.command()
-def events(
-    home: Home = DEFAULT_HOME,
-    ids: Annotated[list[str] | None, typer.Option("--id", help="Concerning this person.")] = None,
-    by: Annotated[
-        list[str] | None, typer.Option(help="Authorised by this ID, or shell user.")
-    ] = None,
-    outcomes: Annotated[list[str] | None, typer.Option("--outcome", help="Such as forced.")] = None,
-    doors: Annotated[list[str] | None, typer.Option("--door", help="Of a site.")] = None,
-    since: Annotated[Text, typer.Option("--from", help="A local date, or date and time.")] = None,
-    until: Annotated[Text, typer.Option("--to", help="Likewise; a date is included.")] = None,
-    last: Annotated[int | None, typer.Option(min=0, max=10**9, help="Only so many.")] = None,
-    follow: Annotated[bool, typer.Option("--follow", "-f", help="Wait for more.")] = False,
-) -> None:
-    """Print a terminal's journal, one JSON line an event."""
-    from appliance.cli import events
-
-    events.run(home, ids or [], by or [], outcomes or [], doors or [], (since, until), last, follow)
-
-
-@app.command()
-def audit(
-    home: Home = DEFAULT_HOME,
-    since: Annotated[Text, typer.Option(help="The mark that an earlier audit printed.")] = None,
-) -> None:
-    """Check that no event has been edited or taken out."""
-    from appliance.cli import events
-
-    events.audit(home, since)
