@@ -1,15 +1,14 @@
-"""handgate console"""
+"""handgate console code, open, close, remote-unlock and password"""
 
-import socket
-import sys
 from collections.abc import Sequence
-from getpass import getpass
 from pathlib import Path
 
 from appliance.access.console_code import CODE_MINUTES, new_code
 from appliance.access.records import Outcome
 from appliance.cli.acting import acting
 from appliance.cli.common import say
+from appliance.cli.console_service import address_of
+from appliance.cli.questions import secret
 from appliance.errors import HandgateError
 from appliance.files.private import write_private
 from appliance.files.text import read_bytes
@@ -18,22 +17,7 @@ from appliance.store.home import CONSOLE, open_home
 from appliance.web import certificates, passwords
 from appliance.web.settings import TLS, ConsoleSettings, read_settings
 
-RESTART = "Restart it for that; on an installed unit, `sudo systemctl restart handgate-console`."
-
-
-def run(folder: Path, port: int | None) -> None:
-    from appliance.web import app, console, server
-
-    settings = read_settings(folder)
-    with open_home(folder) as home:
-        has_accounts = any(home.accounts)
-    site = app.create_app(console.Console(folder, uses_tls=settings.network))
-    serving = server.server_for(site, folder / TLS if settings.network else None)
-    with server.listening(settings.port if port is None else port, settings.network) as listener:
-        say(f"The console is at {_address(settings.network, listener.getsockname()[1])}")
-        if not has_accounts:
-            say("For its first account, run `handgate console code`.")
-        serving.run([listener])
+FOLLOWS = "One that is running moves there now, and signs everyone out."
 
 
 def print_code(folder: Path) -> None:
@@ -57,13 +41,13 @@ def open_to_the_network(
             pem = (folder / TLS).read_bytes()
         write_private(folder / TLS, pem)
     settings = _change(folder, network=True, port=port)
-    say(f"The console will be at {_address(True, settings.port)}", RESTART)
+    say(f"The console will be at {address_of(True, settings.port)}", FOLLOWS)
     say(f"Check that a browser shows this certificate. {certificates.described(pem)}")
 
 
 def close(folder: Path, port: int | None) -> None:
     settings = _change(folder, network=False, port=port)
-    say(f"The console will be only at {_address(False, settings.port)}", RESTART)
+    say(f"The console will be only at {address_of(False, settings.port)}", FOLLOWS)
 
 
 def allow_unlocking(folder: Path, is_allowed: bool) -> None:
@@ -80,10 +64,7 @@ def set_password(folder: Path, name: str) -> None:
         if not home.accounts.named(name):
             known = ", ".join(each.name for each in home.accounts) or "none"
             raise HandgateError(f"no account is named {name[:40]!r}; there are: {known}")
-        if not sys.stdin.isatty():
-            password = sys.stdin.readline(1000).rstrip("\r\n")
-        elif (password := getpass("New password: ")) != getpass("Again: "):
-            raise HandgateError("the two passwords differ")
+        password = secret("New password")
         home.accounts.set_password(name, passwords.hashed(name, password), act)
     say(f"{name} has a new password, and has been signed out.")
 
@@ -95,11 +76,3 @@ def _change(folder: Path, **given: int | None) -> ConsoleSettings:
         home.journal.note(act, Outcome.CONSOLE, None, **changes)
         write_private(folder / CONSOLE, toml_text(settings).encode())
     return settings
-
-
-def _address(on_the_network: bool, port: int) -> str:
-    return (
-        f"https://{socket.gethostname()}.local:{port}"
-        if on_the_network
-        else f"http://localhost:{port}"
-    )

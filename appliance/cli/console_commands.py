@@ -28,9 +28,9 @@ def run(
     ] = None,
 ) -> None:
     """Serve the console and its API. An installed unit does this under systemd."""
-    from appliance.cli import console
+    from appliance.cli import console_service
 
-    console.run(home, port)
+    console_service.run(home, port)
 
 
 @console_app.command()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from getpass import getpass
 from typing import TypeVar
 
 from appliance.cli.common import say
@@ -16,6 +17,15 @@ def line(question: str) -> str:
         say("")
         raise HandgateError("no answer came, so nothing was changed")
     return answer.strip()
+
+
+def secret(name: str) -> str:
+    """Never an argument, which other users and the shell's history could read."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline(1000).rstrip("\r\n")
+    if (typed := getpass(f"{name}: ")) != getpass("Again: "):
+        raise HandgateError("the two differ, so nothing was changed")
+    return typed
 
 
 def answer(given: str | None, question: str, default: str, read: Callable[[str], Read]) -> Read:
