@@ -96,9 +96,12 @@ echo "Handgate is installed."
 [[ $must_reboot ]] && echo "Reboot now, for its boot configuration: sudo reboot"
 if [[ ! -e $home/wiring.toml ]]; then
     echo "Then: sudo handgate setup"
-elif ! grep --quiet '^\[exposure\]' $home/rig.toml; then
-    ! systemctl is-enabled --quiet handgate-console.service || systemctl start handgate-console.service
-    echo "Then: sudo handgate calibrate"
-else
+    exit
+fi
+is_calibrated=
+grep --quiet '^\[exposure\]' $home/rig.toml && is_calibrated=yes
+# Uncalibrated, it still serves exits, alarms and cards, and the console calibrates through it.
+if [[ $is_calibrated || ! $must_reboot ]]; then
     systemctl start handgate.service || fail "it does not start: 'sudo handgate doctor' says why"
 fi
+[[ $is_calibrated ]] || echo "Then: sudo handgate calibrate"
