@@ -55,4 +55,6 @@ def shell_user() -> str:
 def holder_of(home: Home, typed_id: str) -> Person:
     if person := home.people.with_id(typed_id):
         return person
-    raise HandgateError(f"nobody has the ID {typed_id[:40]!r}")
+    near = home.people.meant_by(typed_id)
+    hint = f": did you mean {near.id}?" if near else ""
+    raise HandgateError(f"nobody has the ID {typed_id[:40]!r}{hint}")

@@ -6,7 +6,6 @@ import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from getpass import getpass
 from pathlib import Path
 
 from appliance.access.person import Entry, Person
@@ -14,7 +13,7 @@ from appliance.access.records import Outcome
 from appliance.access.tries import HAND_ALONE
 from appliance.cli.acting import acting, holder_of
 from appliance.cli.common import say
-from appliance.cli.questions import line
+from appliance.cli.questions import secret
 from appliance.errors import HandgateError
 from appliance.files.tables import as_text_cell
 from appliance.geometry.arrays import Floats
@@ -130,12 +129,7 @@ def show(folder: Path, form: str) -> None:
 
 
 def ask_pin() -> str:
-    """Never an argument, which other users and the shell's history could read."""
-    if not sys.stdin.isatty():
-        pin = line("PIN:")
-    elif (pin := getpass("PIN, or none: ")) != getpass("Again: "):
-        raise HandgateError("the two PINs differ")
-    if not pin.strip():
+    if not (pin := secret("PIN, or none").strip()):
         raise HandgateError("no PIN was given")
     return pin
 

@@ -27,6 +27,7 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
         book, lines = home.timebook, Lines(home)
         period = period_of(span, home.timebook, now())
         since, before = book.workdays.bounds(period)
+        count = 0
         for worker in workers_with(home, ids):
             history = book.history(worker.uuid, since - DAY, before + DAY)
             records = {entry.sequence: entry.record for _, entry in history}
@@ -38,12 +39,15 @@ def show(folder: Path, span: Span, ids: Sequence[str]) -> None:
                 if at is None or period.holds(_day(at, is_leave, book.workdays)):
                     line = _line(at, entry, lines) | {"voided": entry.sequence in voided}
                     print(json.dumps(line, ensure_ascii=False))
+                    count += 1
+    say(f"{period}: {count:,} listed.")
 
 
 def export(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
-        lines, left_out = attlog(home, period_of(span, home.timebook, now()), ids)
+        lines, left_out = attlog(home, period := period_of(span, home.timebook, now()), ids)
     sys.stdout.writelines(lines)
+    say(f"{period}: {len(lines):,} exported.")
     if left_out:
         say(f"*** Punches that await approval were left out: {left_out:,}. ***")
 

@@ -21,7 +21,7 @@ class Cautions:
 
     def about(self, changed: Sequence[Person] = ()) -> Iterator[str]:
         home = self._home
-        if home.rules.bars_for_its_clock(changed, self._now):
+        if home.rules.bars_for_its_clock((x for x in changed if x.enabled), self._now):
             yield NO_CLOCK
         if self._had_administrators and not home.people.administrators():
             yield "No administrator can sign in at the terminal now: `handgate recover` enrols one."

@@ -111,8 +111,9 @@ def _people(
             if not (typed_id := row.cells["id"]):
                 raise HandgateError("id is empty")
             check_id(typed_id)
-            old = home.people.with_id(typed_id)
-            new = amended(home, old or Person(typed_id), _texts(row), options.dates)
+            texts = _texts(row)
+            old = home.people.with_id(typed_id) or _without_zeros(home, typed_id, texts["name"])
+            new = amended(home, old or Person(typed_id), texts, options.dates)
             if not (old or new.name):
                 raise HandgateError(f"name is empty, and nobody has the ID {typed_id} yet")
             # In a payroll's export, Level may be a job's grade, and Active may be out of date.
@@ -133,6 +134,12 @@ def _people(
     if errors:
         raise HandgateError(listing(f"nothing was imported from {path}:", errors))
     return people, kept_out
+
+
+def _without_zeros(home: Home, typed_id: str, name: str) -> Person | None:
+    """A spreadsheet saves 0042 as 42. Only the same name shows that it is not a newcomer's."""
+    person = home.people.meant_by(typed_id)
+    return person if person and person.name and person.name.split() == name.split() else None
 
 
 def _check_unique(person: Person, line: int, seen: dict[str, int]) -> None:

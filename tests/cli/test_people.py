@@ -51,6 +51,16 @@ def test_importing_again_or_from_the_list_changes_nothing(shell):
     assert shell.lines("events") == before
 
 
+def test_a_list_whose_zeros_a_spreadsheet_dropped_finds_its_people_by_name(shell):
+    shell.load(CLEAN)
+    assert "0 added, 1 changed" in shell.load("id,name,card\n42,Zoë Ñandú,1:2")
+    assert shell.people("card")["0042"] == "1:2"
+    with pytest.raises(HandgateError, match="would be taken for 0042"):
+        shell.load("id,name\n42,A Newcomer")
+    with pytest.raises(HandgateError, match=r"nobody has the ID '42': did you mean 0042\?"):
+        shell("people", "disable", "42")
+
+
 def test_an_empty_cell_gives_nobody_more_than_they_had(shell):
     shell.load("id,name,enabled,valid until\n7,A,no,2031-01-01")
     shell.load("id,name,enabled,valid until\n7,B,,")
