@@ -1,10 +1,13 @@
 """What every command shares."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from appliance.errors import HandgateError
 
 if TYPE_CHECKING:
     from appliance.hardware.vision_launch import Launch
@@ -12,8 +15,20 @@ if TYPE_CHECKING:
 DEFAULT_HOME = Path("/var/lib/handgate")
 NO_REASON = "none given"
 
+
+def _readable(folder: Path) -> Path:
+    if folder.exists() and not os.access(folder, os.R_OK):
+        raise HandgateError(f"only its owner can read {folder}: put sudo before the command")
+    return folder
+
+
 Text = str | None
-Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
+Home = Annotated[
+    Path,
+    typer.Option(
+        envvar="HANDGATE_HOME", readable=False, callback=_readable, help="The terminal's folder."
+    ),
+]
 Reason = Annotated[str, typer.Option(help="Why, for the journal. Name nobody in it.")]
 
 

@@ -2,14 +2,13 @@
 
 import json
 import re
-import sys
 from collections.abc import Sequence
 from datetime import datetime, time
-from getpass import getpass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from appliance.access.door_groups import read_door
+from appliance.cli import questions
 from appliance.cli.acting import acting
 from appliance.cli.common import say
 from appliance.cli.events import read_outcome
@@ -179,8 +178,6 @@ def _coordinates(text: str) -> tuple[float, float]:
 
 
 def _secret(question: str) -> str:
-    """Never an argument, which other users and the shell's history could read."""
-    text = getpass(f"{question}: ") if sys.stdin.isatty() else sys.stdin.readline(2000)
-    if not text.strip():
+    if not (text := questions.secret(question, is_new=False).strip()):
         raise HandgateError(f"{question} is needed, from the keyboard or standard input")
-    return text.strip()
+    return text

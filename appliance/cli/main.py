@@ -76,7 +76,5 @@ def main() -> None:
     except SetUpError as error:
         say(f"handgate: {error}")
         sys.exit(NOT_SET_UP)
-    except PermissionError as error:
-        sys.exit(f"handgate: {error}. On an installed unit, put sudo before the command")
     except (HandgateError, OSError) as error:
         sys.exit(f"handgate: {error}")

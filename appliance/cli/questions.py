@@ -19,11 +19,12 @@ def line(question: str) -> str:
     return answer.strip()
 
 
-def secret(name: str) -> str:
+def secret(name: str, is_new: bool = True) -> str:
     """Never an argument, which other users and the shell's history could read."""
     if not sys.stdin.isatty():
-        return sys.stdin.readline(1000).rstrip("\r\n")
-    if (typed := getpass(f"{name}: ")) != getpass("Again: "):
+        return sys.stdin.readline(2000).rstrip("\r\n")
+    typed = getpass(f"{name}: ")
+    if is_new and typed != getpass("Again: "):
         raise HandgateError("the two differ, so nothing was changed")
     return typed
 

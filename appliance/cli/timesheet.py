@@ -21,14 +21,22 @@ from appliance.store.home import open_home
 
 NOT_FINAL = 3  # the exit status of a payroll file that has been written, but should not be sent
 NOT_READY = "\n*** NOT READY FOR PAYROLL: THIS FILE MAY LEAVE OUT HOURS THAT WERE WORKED ***\n"
-_FORMS = {".csv": Form.CSV, ".xlsx": Form.XLSX, ".html": Form.CARD}
+_FORMS = {
+    "": Form.TABLE,
+    ".txt": Form.TABLE,
+    ".csv": Form.CSV,
+    ".xlsx": Form.XLSX,
+    ".html": Form.CARD,
+}
 
 
 def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str | None) -> None:
     out = Path(to) if to else None
-    form = form or _FORMS.get(out.suffix.lower() if out else "", Form.TABLE)
     if out and to and to.endswith("/"):
         out.mkdir(parents=True, exist_ok=True)
+    ending = out.suffix.lower() if out and not out.is_dir() else ""
+    if not (form := form or _FORMS.get(ending)):
+        raise HandgateError(f"no report is a {ending} file: use .csv, .xlsx, .html or .txt")
     with open_home(folder) as home:
         period = period_of(span, home.timebook, now())
         review = Review(home, period, ids, now(), Advice.SHELL)

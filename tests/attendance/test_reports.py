@@ -131,3 +131,9 @@ def test_a_roll_call_by_a_clock_that_has_lost_the_time_still_finds_everyone(offi
     done = office.at("1970-01-01 00:05", trusted=False)("roll-call")
     assert "Ada Byron" in done.stdout
     assert "The clock is untrusted" in done.stderr
+
+
+def test_no_file_is_named_for_a_format_that_it_does_not_hold(office, tmp_path):
+    with pytest.raises(HandgateError, match=r"no report is a \.pdf file"):
+        office(*WEEK, "--out", tmp_path / "cards.pdf")
+    assert not (tmp_path / "cards.pdf").exists()

@@ -61,6 +61,12 @@ def test_a_list_whose_zeros_a_spreadsheet_dropped_finds_its_people_by_name(shell
         shell("people", "disable", "42")
 
 
+def test_a_folder_that_cannot_be_read_suggests_sudo(shell, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)
+    with pytest.raises(HandgateError, match="put sudo before the command"):
+        shell("door", "unlock")
+
+
 def test_an_empty_cell_gives_nobody_more_than_they_had(shell):
     shell.load("id,name,enabled,valid until\n7,A,no,2031-01-01")
     shell.load("id,name,enabled,valid until\n7,B,,")

@@ -101,21 +101,6 @@ time.sleep(20)
     assert subprocess.run([sys.executable, "-c", code]).returncode == 143
 
 
-def test_a_folder_that_cannot_be_read_suggests_sudo(tmp_path):
-    code = """
-import pathlib
-from appliance.cli.main import main
-def refused(path, **_):
-    raise PermissionError(13, "Permission denied", str(path))
-from appliance.cli import people
-pathlib.Path.exists = refused
-main()
-"""
-    command = [sys.executable, "-c", code, "people", "list", "--home", tmp_path]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, "put sudo before the command" in done.stderr) == (1, True)
-
-
 def test_help_does_not_load_vision():
     code = "import sys, appliance.cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
