@@ -1,17 +1,34 @@
 """What every command shares."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from appliance.errors import HandgateError
+
 if TYPE_CHECKING:
     from appliance.hardware.vision_launch import Launch
 
 DEFAULT_HOME = Path("/var/lib/handgate")
+NO_REASON = "none given"
 
-Home = Annotated[Path, typer.Option(envvar="HANDGATE_HOME", help="The terminal's folder.")]
+
+def _readable(folder: Path) -> Path:
+    if folder.exists() and not os.access(folder, os.R_OK):
+        raise HandgateError(f"only its owner can read {folder}: put sudo before the command")
+    return folder
+
+
+Text = str | None
+Home = Annotated[
+    Path,
+    typer.Option(
+        envvar="HANDGATE_HOME", readable=False, callback=_readable, help="The terminal's folder."
+    ),
+]
 Reason = Annotated[str, typer.Option(help="Why, for the journal. Name nobody in it.")]
 
 

@@ -6,7 +6,6 @@ import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from getpass import getpass
 from pathlib import Path
 
 from appliance.access.person import Entry, Person
@@ -14,11 +13,12 @@ from appliance.access.records import Outcome
 from appliance.access.tries import HAND_ALONE
 from appliance.cli.acting import acting, holder_of
 from appliance.cli.common import say
-from appliance.cli.questions import line
+from appliance.cli.questions import secret
 from appliance.errors import HandgateError
 from appliance.files.tables import as_text_cell
 from appliance.geometry.arrays import Floats
 from appliance.geometry.scheme import NAMES
+from appliance.office.advice import Advice
 from appliance.office.cautions import Cautions, check_nothing_is_owed
 from appliance.office.lines import Lines
 from appliance.office.person_fields import amended, described, give_payroll_id
@@ -69,7 +69,7 @@ def remove(
         for typed_id in dict.fromkeys(ids):
             uuid = _among_holders(home, typed_id, holder) if forget or holder else None
             if uuid and forget and not paid:
-                check_nothing_is_owed(home, uuid, act.stamp.at)
+                check_nothing_is_owed(home, uuid, act.stamp.at, Advice.SHELL)
             home.people.remove(uuid or holder_of(home, typed_id).uuid, act, forget)
         say(*cautions.about())
     say(f"{len(set(ids))} removed, with their templates. Earlier backups still hold them.")
@@ -129,12 +129,7 @@ def show(folder: Path, form: str) -> None:
 
 
 def ask_pin() -> str:
-    """Never an argument, which other users and the shell's history could read."""
-    if not sys.stdin.isatty():
-        pin = line("PIN:")
-    elif (pin := getpass("PIN, or none: ")) != getpass("Again: "):
-        raise HandgateError("the two PINs differ")
-    if not pin.strip():
+    if not (pin := secret("PIN, or none").strip()):
         raise HandgateError("no PIN was given")
     return pin
 

@@ -13,6 +13,7 @@ from appliance.cli.common import say
 from appliance.errors import HandgateError, listing
 from appliance.files.private import replacing
 from appliance.office import reports
+from appliance.office.advice import Advice
 from appliance.office.choices import Form, Span
 from appliance.office.review import Review
 from appliance.office.selection import period_of
@@ -20,16 +21,25 @@ from appliance.store.home import open_home
 
 NOT_FINAL = 3  # the exit status of a payroll file that has been written, but should not be sent
 NOT_READY = "\n*** NOT READY FOR PAYROLL: THIS FILE MAY LEAVE OUT HOURS THAT WERE WORKED ***\n"
-_FORMS = {".csv": Form.CSV, ".xlsx": Form.XLSX, ".html": Form.CARD}
+_FORMS = {
+    "": Form.TABLE,
+    ".txt": Form.TABLE,
+    ".csv": Form.CSV,
+    ".xlsx": Form.XLSX,
+    ".html": Form.CARD,
+}
 
 
 def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str | None) -> None:
     out = Path(to) if to else None
-    form = form or _FORMS.get(out.suffix.lower() if out else "", Form.TABLE)
     if out and to and to.endswith("/"):
         out.mkdir(parents=True, exist_ok=True)
+    ending = out.suffix.lower() if out and not out.is_dir() else ""
+    if not (form := form or _FORMS.get(ending)):
+        raise HandgateError(f"no report is a {ending} file: use .csv, .xlsx, .html or .txt")
     with open_home(folder) as home:
-        review = Review(home, period := period_of(span, home.timebook, now()), ids, now())
+        period = period_of(span, home.timebook, now())
+        review = Review(home, period, ids, now(), Advice.SHELL)
         if out and out.is_dir():
             out /= reports.file_name(home, period, form)
         with _opened(out, form, folder) as file:
@@ -48,7 +58,8 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
 def list_exceptions(folder: Path, span: Span, ids: Sequence[str]) -> None:
     with open_home(folder) as home:
         workdays = home.timebook.workdays
-        review = Review(home, period := period_of(span, home.timebook, now()), ids, now())
+        period = period_of(span, home.timebook, now())
+        review = Review(home, period, ids, now(), Advice.SHELL)
         for card in review.cards():
             sys.stdout.writelines(f"{line}\n" for line in review.lines_of(card))
         strays = [] if ids else home.timebook.of_nobody(*workdays.bounds(period))

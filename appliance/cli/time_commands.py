@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.common import DEFAULT_HOME, Home, Reason, add_group, say
+from appliance.cli.common import DEFAULT_HOME, Home, Reason, Text, add_group, say
 from appliance.files.dates import Order
+from appliance.office.advice import Advice
 from appliance.office.choices import Form, Occurrence, Span
 
-Text = str | None
 First = Annotated[Text, typer.Option("--from", help="The first day.")]
 Last = Annotated[Text, typer.Option("--to", help="The last day, included; by default, today.")]
 PayPeriod = Annotated[
@@ -111,7 +111,9 @@ def import_punches(
     from appliance.cli.acting import acting
     from appliance.office import punches_import
 
-    options = punches_import.Options(dates, repeated_hour, state_column, skip_bad_rows, dry_run)
+    options = punches_import.Options(
+        dates, repeated_hour, state_column, skip_bad_rows, dry_run, Advice.SHELL
+    )
     with acting(home, reason) as (opened, act):
         say(*punches_import.take(opened, act, file, options))
 
