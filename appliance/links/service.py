@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Protocol
 
+from appliance.access.settings import Settings
 from appliance.errors import HandgateError
 from appliance.links.settings import (
     FrappeSettings,
@@ -25,6 +26,8 @@ WATCH_SECONDS = 0.5  # for a change of settings
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS, LONGEST_FOR_THE_SITE = 300.0, 10.0
 STOP_SECONDS = 3.0
+# For what uses no setting: a slip in config.toml must hold up no removal from the site.
+_ANY_SETTINGS = Settings(timezone="UTC")
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ class Session(Protocol):
 
 
 def serve(folder: Path, stop: Event) -> None:
-    with open_home(folder) as home, linking(folder), _workers() as workers:
+    with open_home(folder, _ANY_SETTINGS) as home, linking(folder), _workers() as workers:
         while True:
             wanted = {each.name: each for each in home.links.all()}
             for name, worker in list(workers.items()):
@@ -62,7 +65,7 @@ class Worker(Thread):
 
     def run(self) -> None:
         try:
-            with open_home(self._folder) as home:
+            with open_home(self._folder, _ANY_SETTINGS if self.name == SITE else None) as home:
                 while not self.stop.is_set():
                     self._connect(home)
         except HandgateError as error:

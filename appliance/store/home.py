@@ -196,9 +196,9 @@ def open_journal(folder: Path) -> Iterator[Journal]:
 
 
 @contextmanager
-def open_home(folder: Path) -> Iterator[Home]:
+def open_home(folder: Path, settings: Settings | None = None) -> Iterator[Home]:
     with _opened(folder) as (database, vault):
-        settings = read_settings(folder)
+        settings = settings or read_settings(folder)
         journal, templates = Journal(database, vault), Templates(database, vault)
         matchers = Matchers(database, journal, partial(read_rig, folder))
         yield Home(

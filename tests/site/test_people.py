@@ -19,6 +19,7 @@ from appliance.links.site.session import site_session
 from appliance.matching.template import Template
 from appliance.store import retention
 from tests.acts import ACT, enrol
+from tests.pi.bench import until
 
 
 @pytest.fixture
@@ -180,6 +181,16 @@ def test_a_slip_in_the_settings_holds_up_no_removal_and_misses_no_rule(site, doo
     site.settle()
     for door in doors:
         assert "daily_overtime_hours = 8.0" in (door.home / "config.toml").read_text()
+
+
+def test_the_site_is_kept_up_even_if_the_settings_are_broken_at_the_start(doors):
+    front, back = doors
+    front("people", "remove", "7")
+    front.sync()
+    with back.opened() as home:
+        (back.home / "config.toml").write_text("slip")
+        with back.linked():
+            until(lambda: home.people.with_id("7") is None, 20)
 
 
 def test_someone_whom_a_merge_has_left_with_impossible_dates_is_out_and_can_be_disabled(
