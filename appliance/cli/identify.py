@@ -9,7 +9,7 @@ from appliance.cli.reading import read_each
 from appliance.errors import HandgateError
 from appliance.geometry.reading import Reading
 from appliance.store.home import open_home
-from appliance.terminal.proof import search_grounds, whose_hand
+from appliance.terminal.proof import whose_hand
 
 
 def run(folder: Path, images: Sequence[str]) -> None:
@@ -22,13 +22,10 @@ def run(folder: Path, images: Sequence[str]) -> None:
             if reading.millimetres is None:
                 return {"decision": "retry", "id": None, "reason": reading.reason}
             probe = gallery.matcher.probe([reading.millimetres])
-            found = whose_hand(gallery, home.templates.of, probe)
-            decision = "accept" if found.person else "reject"
-            return {
-                "decision": decision,
-                "id": home.people.id_of(found.person),
-                **search_grounds(found),
-            }
+            person, matches, grounds = whose_hand(home, gallery, probe)
+            if person and matches:
+                return {"decision": "accept", "id": person.id, **grounds}
+            return {"decision": "reject", "id": None, **grounds}
 
         readings = read_each(home.rig, [*map(Path, images)])
         for image, reading in zip(images, readings, strict=True):

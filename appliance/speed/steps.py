@@ -76,7 +76,7 @@ def identifying(home: Home, probes: Iterable[Floats]) -> list[float]:
     """As the daemon does it: with a look for changes, and the nearest templates decrypted."""
 
     def identify(probe: Floats) -> object:
-        return whose_hand(home.galleries.whole(), home.templates.of, probe)
+        return whose_hand(home, home.galleries.whole(), probe)
 
     home.galleries.whole()
     return [seconds for seconds, _ in timed(identify, probes)]

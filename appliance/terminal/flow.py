@@ -66,6 +66,19 @@ class Hands(Protocol):
     def has(self, person: str) -> bool: ...
 
 
+class Records(Protocol):
+    """What a hand is judged by. A `Context` has it, and so has a terminal's `Home`."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def people(self) -> Directory: ...
+
+    @property
+    def templates(self) -> Hands: ...
+
+
 class Timecards(Protocol):
     workdays: Workdays
 

@@ -1,7 +1,6 @@
 """Finding out who someone is. Until their hand has matched, every ID gets the same prompts."""
 
 import math
-from collections.abc import Callable
 from hmac import compare_digest
 from typing import NamedTuple
 
@@ -13,10 +12,10 @@ from appliance.access.wiegand import Card
 from appliance.errors import PersonError
 from appliance.geometry.arrays import Floats
 from appliance.matching.adaptation import bounded_distance
-from appliance.matching.gallery import Gallery, Identification
-from appliance.matching.template import Template
+from appliance.matching.gallery import Gallery
+from appliance.matching.matcher import Matcher
 from appliance.terminal.entry import read_digits
-from appliance.terminal.flow import Context, Flow
+from appliance.terminal.flow import Context, Flow, Records
 from appliance.terminal.messages import Compared, Count, Judge, Raise, Show, Watch
 from appliance.terminal.placing import Placement, take_placement
 from appliance.terminal.prompts import GIVEN_UP, Prompt
@@ -55,7 +54,7 @@ def prove(context: Context, given: str | Card, for_menu: bool = False) -> Flow[P
     person = context.people.with_uuid(uuid) if uuid else None  # as they are by now
     if card and person != context.people.with_card(card):
         person = None
-    matches, compared = _compare(context, person, placement.millimetres)
+    matches, compared = _compare(context, context.matcher(), person, placement.millimetres)
     yield Compared(person.uuid if person else None, matches, compared)
     grounds |= compared
     if not (person and matches):
@@ -78,11 +77,9 @@ def identify(context: Context, request: str = "") -> Flow[Proof | Show]:
         return Show(Prompt.GAVE_UP, placement)
     if isinstance(gallery := (yield from _searchable(context, grounds)), Show):
         return gallery
-    found = gallery.identify(placement.millimetres, context.settings.visit.strictness)
-    person = context.people.with_uuid(found.person) if found.person else None
-    grounds |= search_grounds(found)
-    matches = _compare(context, person, placement.millimetres)[0]
-    yield Compared(person.uuid if person else None, matches, search_grounds(found))
+    person, matches, searched = whose_hand(context, gallery, placement.millimetres)
+    grounds |= searched
+    yield Compared(person.uuid if person else None, matches, searched)
     if not (person and matches):
         advice = placement.advice if context.settings.household else "Try again with your ID"
         return (yield from _reject(context, _failure(context, HAND_ALONE), None, grounds, advice))
@@ -93,19 +90,14 @@ def identify(context: Context, request: str = "") -> Flow[Proof | Show]:
 
 
 def whose_hand(
-    gallery: Gallery, template_of: Callable[[str], Template | None], probe: Floats
-) -> Identification:
-    """The gallery's answer, if this hand would also be let in under that person's ID."""
-    matcher, found = gallery.matcher, gallery.identify(probe)
-    template = template_of(found.person) if found.person else None
-    if template and matcher.accepts(bounded_distance(matcher, template, probe)):
-        return found
-    return found._replace(person=None)
-
-
-def search_grounds(found: Identification) -> Details:
+    records: Records, gallery: Gallery, probe: Floats
+) -> tuple[Person | None, bool, Details]:
+    """The gallery's answer; whether the hand would pass under their ID too; and the grounds."""
+    found = gallery.identify(probe, records.settings.visit.strictness)
+    person = records.people.with_uuid(found.person) if found.person else None
     reason: Details = {"reason": "could be either of two people"} if found.has_rival else {}
-    return _figures(found.distance, found.threshold) | reason
+    matches, _ = _compare(records, gallery.matcher, person, probe)
+    return person, matches, _figures(found.distance, found.threshold) | reason
 
 
 def _figures(distance: float, threshold: float) -> Details:
@@ -126,16 +118,17 @@ def _searchable(context: Context, grounds: Details) -> Flow[Gallery | Show]:
     return Show(Prompt.USE_ID, reason.capitalize())
 
 
-def _compare(context: Context, person: Person | None, probe: Floats) -> tuple[bool, Details]:
+def _compare(
+    records: Records, matcher: Matcher, person: Person | None, probe: Floats
+) -> tuple[bool, Details]:
     try:
-        template = context.templates.of(person.uuid) if person else None
+        template = records.templates.of(person.uuid) if person else None
     except PersonError as error:  # "Out of order" would tell a stranger that the ID exists
         return False, {"reason": str(error)}
     if not (person and template):
         return False, {"reason": "no template" if person else "not known"}
-    matcher = context.matcher()
     distance = bounded_distance(matcher, template, probe)
-    threshold = matcher.threshold_among(context.settings.visit.strictness) * person.threshold / 100
+    threshold = matcher.threshold_among(records.settings.visit.strictness) * person.threshold / 100
     grounds = _figures(distance, threshold)
     if math.isinf(distance):
         grounds["reason"] = "the template shares too few measurements: enrol again"

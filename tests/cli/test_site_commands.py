@@ -119,6 +119,18 @@ def test_identify_does_not_follow_a_template_beyond_its_enrolment(
     assert (line["decision"], line["id"]) == ("reject", None)
 
 
+def test_identify_is_as_strict_as_the_door(handgate, pegboard, pegboard_reader, tmp_path):
+    hand, thresholds = pegboard_reader.read(read_photo(pegboard / "p21_01.jpg")).millimetres, []
+    for one_in in (1000, 50_000):
+        settings = Settings(timezone="UTC", visit={"false_accept_one_in": one_in})
+        create_home(folder := tmp_path / str(one_in), settings, pegboard_reader.rig)
+        with open_home(folder) as home:
+            enrol(home, "1", Template.of([hand]))
+        line = handgate("identify", "--home", folder, pegboard / "p21_02.jpg").stdout
+        thresholds.append(json.loads(line)["threshold"])
+    assert thresholds[1] < thresholds[0]
+
+
 def test_identify_names_a_hand_or_says_why_not(handgate, pegboard, pegboard_reader, tmp_path):
     create_home(tmp_path, Settings(timezone="UTC"), read_toml(pegboard / "rig.toml", Rig))
     with open_home(tmp_path) as home:
