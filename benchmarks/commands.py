@@ -1,12 +1,14 @@
-"""Whole commands, start-up included, on small and large inputs."""
+"""Whole commands, start-up included: how to time one, and those that study many hands."""
 
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from appliance.files.toml import read_toml
 from appliance.geometry.rig import Rig
@@ -14,6 +16,21 @@ from appliance.speed.site import make_site
 
 HANDGATE = Path(sys.executable).with_name("handgate")
 LEAST_GAIN = 1.15  # from a second core
+# A small parent for the command, whose peak would otherwise include that of this process.
+_METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+sys.exit(status)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: float  # at the peak of its largest process
 
 
 def main(photos: Path) -> list[bool]:
@@ -30,7 +47,6 @@ def main(photos: Path) -> list[bool]:
             "score, 22,500 trials, 300 photos",
         )
         commands = {
-            "--help": ["--help"],
             "measure, 1 photo": ["measure", "--json", *rig, images[0]],
             many_photos: ["measure", "--json", *rig, *images],
             "score, 1 trial": ["score", *rig, trials[1]],
@@ -44,8 +60,6 @@ def main(photos: Path) -> list[bool]:
         for people in (60, 5000):
             make_site(Path(scratch, str(people)), read_toml(board / "rig.toml", Rig), people)
             home = ["--home", Path(scratch, str(people))]
-            commands[f"identify, 1 photo, {people} people"] = ["identify", *home, images[0]]
-            commands[f"events, {people} people"] = ["events", *home]
             commands[f"refit, {people} people"] = ["refit", *home]
         for title, arguments in commands.items():
             print(f"{title:<40} {seconds(arguments):6.2f} s", flush=True)
@@ -66,3 +80,11 @@ def seconds(arguments: list[str | Path], cores: list[int] | None = None) -> floa
     began = time.perf_counter()
     subprocess.run([*pinned, HANDGATE, *arguments], check=True, capture_output=True)
     return time.perf_counter() - began
+
+
+def cost(arguments: Sequence[str | Path], typed: str = "", status: int = 0, **options) -> Cost:
+    command = [sys.executable, "-S", "-c", _METER, HANDGATE, *arguments]
+    done = subprocess.run(command, input=typed, capture_output=True, text=True, **options)
+    if done.returncode != status:
+        sys.exit(f"{arguments} ended with {done.returncode}:\n{done.stderr}")
+    return Cost(*map(float, done.stdout.split()))

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import aam_fit
-import administration
 import commands
 import console
 import door
+import everything
 import identify
 import many_doors
 import photos
@@ -25,7 +25,7 @@ def main(folder: Path) -> None:
     os.sched_setaffinity(0, cores)  # the daemon has two processes, and a Pi has four cores
     met += [*door.main(), *commands.main(folder), *timesheet.main(), *console.main()]
     met += many_doors.main()
-    administration.main()
+    everything.main()
     if not all(met):
         sys.exit(f"{met.count(False)} of {len(met)} targets were missed.")
 
