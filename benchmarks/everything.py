@@ -115,6 +115,7 @@ ALONE = (
     "false-accepts",
     "simulate",
     "recover",
+    "confirm-clock",
     "osdp pair",
     "osdp key --new",
     "console code",
