@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 MOST_LISTED = 20
+NEWER = "is from a newer Handgate: upgrade this one"
 
 
 class HandgateError(Exception):
@@ -11,6 +12,10 @@ class HandgateError(Exception):
 
 class SetUpError(HandgateError):
     """The installer has a step still to take, so starting again will not help."""
+
+
+class NewerError(HandgateError):
+    """What a later release stored is not damaged, and must not be replaced."""
 
 
 class NotFoundError(HandgateError):

@@ -17,7 +17,7 @@ from appliance.store.home import Home
 
 def add(folder: Path, typed_id: str, time: str, direction: str, job: str, reason: str) -> None:
     def work(home: Home, clerk: Clerk) -> str:
-        return clerk.add(partial(Holders(home).at, typed_id), time, direction, job)
+        return clerk.add(partial(Holders(home, [typed_id]).at, typed_id), time, direction, job)
 
     _correct(folder, reason, work)
 
@@ -48,7 +48,7 @@ def add_leave(
     if everyone == bool(ids):
         raise HandgateError("give either --id or --everyone")
     with acting(folder, reason) as (home, act):
-        holders, staff = Holders(home), list(home.people) if everyone else []
+        holders, staff = Holders(home, ids), list(home.people) if everyone else []
 
         def whose(day: date) -> dict[str, str]:
             start = home.timebook.workdays.start_of(day)

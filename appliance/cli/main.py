@@ -1,5 +1,7 @@
 """The `handgate` command. The modules that it imports declare commands; the others do the work."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -68,6 +70,8 @@ for title, modules in _SECTIONS.items():
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small: threads only spin
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every package's metadata
+    atexit.register(gc.freeze)  # or Python ends by collecting all of the libraries' objects
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     logging.basicConfig(format="handgate: %(message)s")
     end_by_unwinding()

@@ -9,7 +9,7 @@ from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encr
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from appliance.errors import HandgateError
+from appliance.errors import NEWER, HandgateError, NewerError
 
 KIND, VERSION = b"handgate backup ", b"1\n"
 SALT_BYTES, BLOCK_BYTES = 16, 1 << 20
@@ -34,7 +34,7 @@ def unseal(sealed: IO[bytes], plain: IO[bytes], passphrase: str) -> None:
     if sealed.read(len(KIND)) != KIND:
         raise HandgateError(f"{sealed.name} is not a Handgate backup")
     if sealed.read(len(VERSION)) != VERSION:
-        raise HandgateError(f"{sealed.name} is from a newer Handgate: upgrade this one")
+        raise NewerError(f"{sealed.name} {NEWER}")
     key = _key(passphrase, sealed.read(SALT_BYTES))
     try:
         _pour(sealed, Cobblestone256Decryptor(key, KIND + VERSION), plain)

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 import tomli_w
 from pydantic import BaseModel, ValidationError
 
-from appliance.errors import HandgateError
+from appliance.errors import NEWER, HandgateError, NewerError
 from appliance.files.text import read_text
 
 MAX_BYTES = 1 << 20
@@ -21,6 +21,8 @@ def read_toml(path: Path, model: type[Model]) -> Model:
         return cast(Model, _parsed(read_text(path, MAX_BYTES), model).model_copy())
     except tomllib.TOMLDecodeError as error:
         raise HandgateError(f"{path} is not valid TOML: {error}") from error
+    except NewerError as error:
+        raise NewerError(f"{path} {NEWER}") from error
     except RecursionError as error:
         raise HandgateError(f"{path} is nested too deeply") from error
     except ValidationError as error:

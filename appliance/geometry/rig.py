@@ -4,15 +4,16 @@ import hashlib
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, model_validator
 
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, NewerError
 from appliance.geometry.lens import Lens
 from appliance.geometry.view import View
 
+VERSION: Final = 1
 LEAST_FRAME_MM = 50
 
 Positive = Annotated[StrictFloat, Field(gt=0)]
@@ -64,7 +65,7 @@ class EmptyBoard(Table):
 
 
 class Rig(Table):
-    version: Literal[1] = 1
+    version: Literal[1] = VERSION
     mm_per_pixel: Annotated[StrictFloat, Field(ge=0.02, le=1)] | None = None
     camera: Camera | None = None
     mirror: Mirror | None = None
@@ -74,6 +75,15 @@ class Rig(Table):
     lamp_level: Annotated[StrictFloat, Field(ge=0.05, le=1)] = 0.6  # at start
     exposure: Exposure | None = None  # only calibration gives a rig one
     empty_board: EmptyBoard | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_newer(cls, values: object) -> object:
+        """First, or its new keys would be named as mistakes."""
+        match values:
+            case {"version": int(version)} if version > VERSION:
+                raise NewerError
+        return values
 
     @model_validator(mode="after")
     def _describes_one_real_rig(self) -> Self:

@@ -33,7 +33,7 @@ class Courier:
     ) -> None:
         self._home, self._name, self._wanted, self._send = home, name, wanted, deliver
         self._cursor = self._saved = home.links.named(name).cursor
-        self._pace, self._save_at = Pace(home.database), time.monotonic() + SAVE_SECONDS
+        self._pace, self._save_at = Pace(home), time.monotonic() + SAVE_SECONDS
 
     def turn(self) -> bool:
         """Whether more is waiting."""

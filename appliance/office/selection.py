@@ -46,7 +46,7 @@ def workers_with(home: Home, ids: Sequence[str]) -> list[Worker]:
     """Everyone, if none is given. Those who have been removed still have time cards."""
     if ids and all(map(home.people.was_ever_known, ids)):  # UUIDs, which name one holder of an ID
         return [*map(home.timebook.worker, ids)]
-    workers = home.timebook.workers()
+    workers = home.timebook.workers_like(ids) if ids else home.timebook.workers()
     known = {folded(each.id) for each in workers if each.id}
     for typed_id in ids:
         if folded(typed_id) not in known:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from appliance.errors import HandgateError
+from appliance.errors import NEWER, HandgateError, NewerError
 from appliance.store.schema import APPLICATION_ID, MIGRATIONS
 
 BUSY_SECONDS = 30.0
@@ -122,7 +122,7 @@ class Database:
         with self.transaction() as connection:
             version = self._version()  # again: another process may have got here first
             if version > len(migrations):
-                raise HandgateError(f"{self._path} is from a newer Handgate: upgrade this one")
+                raise NewerError(f"{self._path} {NEWER}")
             for migration in migrations[version:]:
                 for statement in migration:
                     connection.execute(statement)

@@ -1,6 +1,7 @@
 """Whom an ID meant at a moment. Hours can arrive after it has been given to someone else."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -13,9 +14,10 @@ from appliance.store.journal import Entry, Wanted
 
 
 class Holders:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, only: Sequence[str] | None = None) -> None:
+        """Given some IDs, it knows of no others, nor of those who have been forgotten."""
         self._home, by_id = home, defaultdict[str, list[str]](list)
-        for worker in home.timebook.workers():
+        for worker in home.timebook.workers() if only is None else home.timebook.workers_like(only):
             by_id[worker.id and folded(worker.id)].append(worker.uuid)
         self._forgotten = by_id.pop("", [])
         self._holders = {key: home.people.in_turn(each) for key, each in by_id.items()}

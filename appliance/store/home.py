@@ -13,7 +13,7 @@ from typing import IO
 from appliance.access.records import Act, Outcome
 from appliance.access.rules import Rules
 from appliance.access.settings import Settings
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, NewerError
 from appliance.files.private import write_private
 from appliance.files.text import read_bytes
 from appliance.files.toml import read_toml, toml_text
@@ -179,6 +179,8 @@ def key_check_of(database: Database) -> bytes:
 def read_rig(folder: Path) -> Rig:
     try:
         return read_toml(folder / RIG, Rig)
+    except NewerError:
+        raise
     except HandgateError as error:
         raise HandgateError(f"{error}; `handgate calibrate` writes a new one") from error
 

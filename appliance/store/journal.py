@@ -244,7 +244,7 @@ class Journal:
         if wanted.since or wanted.before:  # or each page would sort all that the index finds
             query = f"SELECT min(+sequence), max(+sequence) FROM events WHERE {where}"
             [(first, last)] = self._database.rows(query, *values)
-            after, where = max(after, (first or 1) - 1), where.replace("utc", "+utc")
+            after, where = max(after, (first or 1) - 1), where.replace(" utc ", " +utc ")
         query = (
             f"SELECT {_COLUMNS}, seal FROM events WHERE sequence > ? AND sequence <= ?"
             f" AND {where} ORDER BY sequence LIMIT {PAGE}"
@@ -282,8 +282,8 @@ def _text(moment: datetime) -> str:
 
 
 def _conditions(wanted: Wanted) -> tuple[str, list[str]]:
-    # A person has few events, and an outcome may have millions.
-    outcome = "+outcome" if wanted.people else "outcome"
+    # A person has few events, as has a span of time, and an outcome may have millions.
+    outcome = "+outcome" if wanted.people or (wanted.since and wanted.before) else "outcome"
     door = "+door" if wanted.people or wanted.outcomes else "door"
     terms, values = ["1"], list[str]()
     for column, among in (

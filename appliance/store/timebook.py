@@ -38,6 +38,13 @@ class Timebook:
         query = f"SELECT {_WORKER} FROM people WHERE {AFTER} ORDER BY rank, rowid LIMIT ?2"
         return [*map(Worker._make, self._database.rows(query, after, most))]
 
+    def workers_like(self, ids: Iterable[str]) -> list[Worker]:
+        """In the same order: whoever has had one of these, but for its zeros and its case."""
+        bare = json.dumps([each.lstrip("0") for each in ids])
+        ranks = "SELECT char(65 + length(value)) || lower(value) FROM json_each(?)"
+        query = f"SELECT {_WORKER} FROM people WHERE rank IN ({ranks}) ORDER BY rank, rowid"
+        return [*map(Worker._make, self._database.rows(query, bare))]
+
     def worker(self, uuid: str) -> Worker:
         for row in list(self._database.rows(f"SELECT {_WORKER} FROM people WHERE uuid = ?", uuid)):
             return Worker(*row)

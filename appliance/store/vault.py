@@ -16,7 +16,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
-from appliance.errors import PersonError
+from appliance.errors import NEWER, PersonError
 from appliance.geometry import scheme
 from appliance.geometry.arrays import Floats, Singles
 from appliance.matching.template import Template
@@ -30,6 +30,7 @@ _NUMBER = np.dtype("<f4")
 class _Layout(NamedTuple):
     columns: int
     placements: int
+    version: int
     upgrade: Upgrade
 
 
@@ -102,6 +103,8 @@ class Vault:
         # Another format has no such header, and its plain text must not become a cached key.
         if start > len(plain) or (layout := self._layout(plain[2:start])) is None:
             raise PersonError("a template is from another version of Handgate: enrol again", person)
+        if layout.version > scheme.VERSION:
+            raise PersonError(f"a template {NEWER}", person)
         return layout, np.frombuffer(plain, _NUMBER, offset=start).reshape(-1, layout.columns)
 
 
@@ -116,10 +119,10 @@ def _layout(deflated: bytes) -> _Layout | None:
         header = json.loads(zlib.decompress(deflated))
     except zlib.error:
         return None
-    if not OLDEST_VERSION <= header["scheme"] <= scheme.VERSION:
+    if (version := header["scheme"]) < OLDEST_VERSION:
         return None
     names = header["names"]
-    return _Layout(len(names), header["placements"], Upgrade(names, header["scheme"]))
+    return _Layout(len(names), header["placements"], version, Upgrade(names, version))
 
 
 def _millimetres(layout: _Layout, rows: Singles) -> Floats:

@@ -277,6 +277,8 @@ def test_events_are_filtered_by_local_time_person_and_outcome(shell):
     assert found("--to", "2020-01-02T00:00") == [5, 8]
     assert found("--by", shell_user().split()[-1]) == [1, 2, 3, 4]
     assert found("--id", "7", "--outcome", "Accepted", "--last", 2) == [7, 8]
+    assert found("--outcome", "accepted", "--from", "2020-01-02", "--to", "2020-01-02") == [6, 7]
+    assert found("--outcome", "accepted", "--to", "2020-01-02T00:00") == [5, 8]
     assert found("--from", "2020-01-03", "--to", "2020-01-04") == []
 
 

@@ -29,7 +29,7 @@ ZONE = 'timezone = "UTC"\n'
         (Rig, "", "give either mm_per_pixel or a"),
         (Rig, "mm_per_pixel = 0", "mm_per_pixel: .*greater than"),
         (Rig, "mm_per_pixel = 0.25\npegs = [[1, 2]]", "five pegs or none, not 1"),
-        (Rig, "mm_per_pixel = 0.25\nversion = 2", "version"),
+        (Rig, "mm_per_pixel = 0.25\nversion = 2", "newer Handgate"),
     ],
 )
 def test_a_wrong_file_is_named_with_its_cause(tmp_path, model, text, message):

@@ -8,14 +8,15 @@ import pytest
 
 from appliance.errors import HandgateError
 from appliance.files import sealed
+from appliance.geometry import rig, scheme
 from appliance.links.site import server
 from appliance.store.database import Database
-from appliance.store.home import DATABASE, open_home
+from appliance.store.home import DATABASE, RIG, open_home
 from appliance.store.schema import MIGRATIONS
 from tests.formats import releases
 from tests.formats.releases import Release, each_release
 
-UPGRADE = "from a newer Handgate: upgrade this one"
+UPGRADE = "from a newer Handgate: upgrade this one$"
 
 
 @pytest.fixture
@@ -64,6 +65,16 @@ def test_a_newer_database_is_refused(shell):
     with closing(sqlite3.connect(shell.home / DATABASE)) as database:
         database.execute(f"PRAGMA user_version={len(MIGRATIONS) + 1}")
     assert_is_refused(shell, "people", "add", "100")
+
+
+def test_a_newer_rig_is_refused(shell):
+    (shell.home / RIG).write_text(f"version = {rig.VERSION + 1}\nsecond_mirror = true\n")
+    assert_is_refused(shell, "refit", "--undo")
+
+
+def test_a_newer_template_is_refused(shell, monkeypatch):
+    monkeypatch.setattr(scheme, "VERSION", scheme.VERSION - 1)
+    assert_is_refused(shell, "people", "export", "0042")
 
 
 @pytest.mark.parametrize("newer", ["file", "database"])

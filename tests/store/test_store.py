@@ -101,7 +101,7 @@ def test_a_new_scheme_strands_nobody(home, matcher, millimetres, monkeypatch):
 
 def test_a_template_from_a_later_scheme_is_refused(home, monkeypatch):
     monkeypatch.setattr(scheme, "VERSION", scheme.VERSION - 1)
-    with pytest.raises(HandgateError, match="another version"):
+    with pytest.raises(HandgateError, match="newer Handgate: upgrade"):
         template_of(home, "0042")
 
 

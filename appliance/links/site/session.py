@@ -54,7 +54,7 @@ class Session:
         if not (standing and door and standing.id == server.site):
             raise HandgateError("that database holds another site: `handgate site join` it")
         self._home, self._server = home, server
-        self._context = context = Context(home, server, door, Pace(home.database))
+        self._context = context = Context(home, server, door, Pace(home))
         self._directory, self._journals = Directory(context), Journals(context)
         self._resume()
         self._roster = -1
