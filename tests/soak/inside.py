@@ -8,15 +8,16 @@ from pathlib import Path
 
 from appliance.cli.main import main
 from appliance.files import models, sealed, vision_models
-from appliance.hardware import clock, vision_worker
+from appliance.geometry.sight import Glimpse
+from appliance.hardware import clock, vision_process, vision_worker
 from appliance.store.database import Database
 from appliance.store.schema import MIGRATIONS
 from appliance.vision.tracker import Tracker
 from tests.pi import camera, unit
-from tests.soak.dials import Dials, Sensor
+from tests.soak.dials import Dials
 from tests.soak.stills import StillSensor
 
-MEASURED_ONE_IN = 50
+FRAME_SECONDS, MEASURED_ONE_IN = 1 / 30, 50
 SCRYPT_WORK = 16  # or most kills of a backup would land in its key's derivation
 
 
@@ -44,15 +45,19 @@ def bundle(folder):
         reader.__defaults__ = (folder,)
 
 
-def lifting(update, dials):
-    """People lift their hand once it has been measured."""
+class Unhurried:
+    """Vision's pipe. A real camera would not give it another frame before the daemon answered."""
 
-    def wrapped(*arguments, **options):
-        if (sight := update(*arguments, **options)).snapshots and dials.sensor == Sensor.SOUND:
-            dials.still = 0
-        return sight
+    def __init__(self, pipe):
+        self._pipe, self._has_decided = pipe, False
+        self.recv = pipe.recv
 
-    return wrapped
+    def send(self, message):
+        self._has_decided = isinstance(message, Glimpse)
+        self._pipe.send(message)
+
+    def poll(self):
+        return self._pipe.poll(FRAME_SECONDS * self._has_decided)
 
 
 def hurried(update, dials):
@@ -79,11 +84,11 @@ def attach(folder):
     time.monotonic, time.time = dials.monotonic, dials.time
     clock.BOOT_ID, clock.RTC = folder / "boot_id", folder / "no_rtc"
     clock.kernel_is_synchronised = lambda: dials.has_ntp
-    Tracker.update = lifting(
-        hurried(Tracker.update, dials) if dials.is_hurried else Tracker.update, dials
-    )
-    if dials.is_hurried:  # its clock skips minutes while a frame is on its way
-        vision_worker.SILENCE_SECONDS = 86_400
+    main_of_vision = vision_process.main
+    vision_process.main = lambda pipe: main_of_vision(Unhurried(pipe))
+    if dials.is_hurried:
+        Tracker.update = hurried(Tracker.update, dials)
+        vision_worker.SILENCE_SECONDS = 86_400  # its clock skips while a frame is on its way
     if (folder / "models").exists():
         bundle(folder / "models")
     be_a_later_release(dials.migrations)
