@@ -13,6 +13,7 @@ from appliance.geometry.arrays import Grey
 from appliance.geometry.rig import Rig
 
 MAX_PIXELS = 50_000_000
+MAX_WEBP_PIXELS = 25_000_000  # its decoder takes 16 bytes for each
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP")
 
 
@@ -27,6 +28,8 @@ def read_photo(path: Path) -> Grey:
             photo = Image.open(io.BytesIO(content), formats=FORMATS)
         if photo.width * photo.height > MAX_PIXELS:
             raise too_many_pixels
+        if photo.format == "WEBP" and photo.width * photo.height > MAX_WEBP_PIXELS:
+            raise HandgateError(f"{path} is a WebP of over {MAX_WEBP_PIXELS // 10**6} megapixels")
         if photo.mode.startswith(("I", "F")):
             raise HandgateError(f"{path} has more than 8 bits a pixel: save it with 8")
         photo.draft("L", None)  # a JPEG then decodes its luma alone

@@ -1,6 +1,5 @@
 """Punches in files: a table with a header, or a ZKTeco attlog.dat."""
 
-import io
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -10,10 +9,10 @@ from typing import NamedTuple
 
 from appliance.attendance.punches import Direction, Punch
 from appliance.errors import HandgateError
-from appliance.files.tables import from_text_cell, table_rows
-from appliance.files.text import read_text
+from appliance.files.memory import capped
+from appliance.files.tables import from_text_cell, rows_in, text_of
+from appliance.files.text import lines_of
 
-MAX_BYTES = 128 << 20
 IN, OUT, BREAK, TRANSFER = Direction
 
 _OTHER_NAMES = {
@@ -52,17 +51,12 @@ class Listed(NamedTuple):
     job: str
 
 
-def listed_punches(path: Path, state_column: int | None, unread: list[str]) -> Iterator[Listed]:
+def listed_punches(path: Path, state_column: int | None, unread: list[str]) -> list[Listed]:
     """It adds to `unread` the columns that it has no use for."""
-    if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
-        text = read_text(path, MAX_BYTES)
-        top = [line[:200] for line in text[:4000].splitlines()[:20]]
-        has_header = any("direction" in line.lower() for line in top)
-        if not has_header and (
-            path.suffix.lower() == ".dat" or any(map(_ATTLOG_LINE.fullmatch, top))
-        ):
-            return _in_attlog(path, text, state_column)
-    return _in_table(path, unread)
+    with capped(path):
+        if (text := text_of(path)) is not None and _is_attlog(path, text):
+            return list(_in_attlog(path, text, state_column))
+        return list(_in_table(path, text, unread))
 
 
 def read_direction(text: str) -> Direction:
@@ -80,8 +74,15 @@ def as_attlog(typed_id: str, local: datetime, punch: Punch, is_on_break: bool) -
     return "".join(f"{start}\t{state}\t1\t{code if state in '03' else 0}\r\n" for state in states)
 
 
-def _in_table(path: Path, unread: list[str]) -> Iterator[Listed]:
-    for place, row in enumerate(table_rows(path, ("id", "time", "direction"), _ALIASES)):
+def _is_attlog(path: Path, text: str) -> bool:
+    top = [line[:200] for line in text[:4000].splitlines()[:20]]
+    if any("direction" in line.lower() for line in top):
+        return False
+    return path.suffix.lower() == ".dat" or any(map(_ATTLOG_LINE.fullmatch, top))
+
+
+def _in_table(path: Path, text: str | None, unread: list[str]) -> Iterator[Listed]:
+    for place, row in enumerate(rows_in(path, text, ("id", "time", "direction"), _ALIASES)):
         cells = dict(row.cells)
         typed_id, day, time, direction = (
             cells.pop(x, "") for x in ("id", "date", "time", "direction")
@@ -108,7 +109,7 @@ def _in_attlog(path: Path, text: str, state_column: int | None) -> Iterator[List
 
 def _attlog_fields(text: str) -> Iterator[tuple[int, list[str]]]:
     """Below any title. A spreadsheet may have changed its tabs, and an editor made them spaces."""
-    lines = dropwhile(lambda x: _TITLE.fullmatch(x[1]), enumerate(io.StringIO(text, None), 1))
+    lines = dropwhile(lambda x: _TITLE.fullmatch(x[1]), enumerate(lines_of(text), 1))
     for number, line in lines:
         if separator := next((each for each in "\t;," if each in line.strip()), None):
             fields = [each.strip(' "') for each in line.strip().split(separator)]

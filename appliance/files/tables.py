@@ -1,18 +1,19 @@
 """CSV and xlsx files as people and spreadsheets save them."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from appliance.errors import HandgateError
-from appliance.files.text import read_text
-from appliance.files.workbooks import read_sheets
+from appliance.files.memory import capped
+from appliance.files.text import lines_of, read_text
+from appliance.files.workbooks import MAX_ROWS, read_sheets
 
-MAX_BYTES = 256 << 20
+MAX_BYTES = 128 << 20
 SEPARATORS = ",;\t"
 HEADER_WITHIN_ROWS = 20
 MAX_HEADER = 10_000  # characters
@@ -53,7 +54,7 @@ class _Wanted:
 
 def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows under the first one that names all of `columns`; each must fill them in."""
-    rows = list(table_rows(path, columns, {}))
+    rows = table_rows(path, columns, {})
     for row in rows:
         for column in columns:
             if not row.cells[column]:
@@ -61,12 +62,29 @@ def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     return rows
 
 
-def table_rows(path: Path, columns: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Row]:
+def table_rows(path: Path, columns: Sequence[str], aliases: Mapping[str, str]) -> list[Row]:
     """`aliases` gives a column's name by the letters and digits of another name for it."""
+    with capped(path):
+        return list(rows_in(path, text_of(path), columns, aliases))
+
+
+def text_of(path: Path) -> str | None:
+    """None for a workbook. It is read only once, since it may be a pipe."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise HandgateError(f"save {path} as xlsx or CSV")
-    tables = _in_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else _in_text
-    if (table := tables(path, wanted := _Wanted(path, columns, aliases, columns))) is None:
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return None
+    text = read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n", 0, -1) >= MAX_ROWS:
+        raise HandgateError(f"{path} has over {MAX_ROWS:,} lines: split it")
+    return text
+
+
+def rows_in(
+    path: Path, text: str | None, columns: Sequence[str], aliases: Mapping[str, str]
+) -> Iterator[Row]:
+    wanted = _Wanted(path, columns, aliases, columns)
+    if (table := _in_workbook(path, wanted) if text is None else _in_text(text, wanted)) is None:
         nearest = "" if wanted.lacking is columns else f": it has no {' or '.join(wanted.lacking)}"
         raise HandgateError(
             f"{path} needs a header row with the columns {', '.join(columns)}{nearest}"
@@ -100,8 +118,8 @@ def _in_workbook(path: Path, wanted: _Wanted) -> tuple[list[str], Body] | None:
     return next(iter(found.values()), None)
 
 
-def _in_text(path: Path, wanted: _Wanted) -> tuple[list[str], Body] | None:
-    lines = io.StringIO(read_text(path, MAX_BYTES), newline=None)
+def _in_text(text: str, wanted: _Wanted) -> tuple[list[str], Body] | None:
+    lines = lines_of(text)
     for number, line in enumerate(islice(lines, HEADER_WITHIN_ROWS), 1):
         splits = {
             each: next(csv.reader([line[:MAX_HEADER]], delimiter=each, skipinitialspace=True))
@@ -109,16 +127,17 @@ def _in_text(path: Path, wanted: _Wanted) -> tuple[list[str], Body] | None:
         }
         for separator in sorted(splits, key=lambda each: -len(splits[each])):
             if header := wanted.header(splits[separator]):
-                return header, _body(path, lines, separator, number)
+                return header, _body(wanted.path, lines, separator, number)
     return None
 
 
 def _body(path: Path, lines: Iterator[str], separator: str, skipped: int) -> Body:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = skipped + 1
+    strip = lru_cache(1 << 16)(str.strip)  # so that cells which repeat share one string
     try:
         for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := [*map(strip, cells)]):
                 yield line, stripped
             line = skipped + reader.line_num + 1
     except csv.Error as error:

@@ -1,5 +1,8 @@
 """Whole files: read with a limit on their size, and with plain errors."""
 
+import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from appliance.errors import HandgateError
@@ -9,7 +12,9 @@ MAX_PHOTO_BYTES = 64 << 20
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
-        with path.open("rb") as file:
+        # Opening a named pipe would otherwise wait for ever, if nothing writes to it.
+        with open(path, "rb", opener=lambda x, how: os.open(x, how | os.O_NONBLOCK)) as file:
+            os.set_blocking(file.fileno(), True)
             content = file.read(max_bytes + 1)
     except OSError as error:
         raise HandgateError(f"cannot read {path}: {error.strerror}") from error
@@ -27,6 +32,11 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise HandgateError(
             f"{path} is not UTF-8 text: save it as UTF-8 (in Excel, CSV UTF-8)"
         ) from error
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends. `StringIO` would copy the whole, at four bytes a character."""
+    return (line[0] for line in re.finditer(r".+\n?|\n", text))
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -38,7 +38,7 @@ def read_sheets(path: Path) -> dict[str, Rows]:
                 for sheet in book(data_only=True).worksheets
                 if sheet.sheet_state == "visible"
             }
-    except HandgateError:
+    except (HandgateError, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error class of its own
         raise HandgateError(f"{path} is damaged, protected or not xlsx ({error})") from error

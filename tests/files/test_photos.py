@@ -37,10 +37,15 @@ def test_half_a_file_is_refused(tmp_path, kind):
         (lambda path: None, "No such file"),
         (lambda path: path.mkdir(), "Is a directory"),
         (lambda path: path.touch(), "is empty"),
+        (os.mkfifo, "is empty"),
         (lambda path: path.write_text("id,name"), "is not an image"),
         (lambda path: (path.touch(), os.truncate(path, 100 * MAX_PHOTO_BYTES)), "limit of 64 MB"),
         (lambda path: Image.new("1", (8000, 8000)).save(path), "50 megapixels"),
         (lambda path: path.write_bytes(b"P5 60000 60000 255 "), "50 megapixels"),
+        (
+            lambda path: Image.new("L", (5000, 5001)).save(path, "WEBP", lossless=True, method=0),
+            "25 megapixels",
+        ),
         (lambda path: Image.new("I;16", (80, 60)).save(path), "more than 8 bits"),
     ],
 )

@@ -25,6 +25,8 @@ ZONE = 'timezone = "UTC"\n'
         (Settings, ZONE + "[door]\nunlock_seconds = true", "valid number"),
         (Settings, ZONE + "[door", "not valid TOML"),
         (Settings, "a = " + "[" * 5000, "nested too deeply|not valid TOML"),
+        pytest.param(Settings, 'a. "b,".' * 500 + "c = 1", "nested too deeply", id="long key"),
+        pytest.param(Settings, "a = " + "9" * 5000, "not valid TOML", id="long number"),
         (Rig, "", "give either mm_per_pixel or a"),
         (Rig, "mm_per_pixel = 0", "mm_per_pixel: .*greater than"),
         (Rig, "mm_per_pixel = 0.25\npegs = [[1, 2]]", "five pegs or none, not 1"),

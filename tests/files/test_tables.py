@@ -1,11 +1,14 @@
 import csv
 import io
+import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.errors import HandgateError
+from appliance.files.punch_files import Listed, listed_punches
 from appliance.files.tables import SEPARATORS, as_text_cell, read_table
 
 
@@ -53,6 +56,7 @@ def test_whatever_a_spreadsheet_writes_comes_back(table, rows, separator):
         ("template,probe\na,b\nc\n", "row 3: probe is empty"),
         ("template,probe\na,b,c\n", "row 2: more cells"),
         ("template,probe,Probe\na,b,c\n", "two columns named probe"),
+        pytest.param("template,probe" + "\r" * (1 << 20) + "a,b", "1,048,576 lines", id="long"),
         ('template,probe\na,"b\nc,d\n', "row 2: check its quotation marks"),
     ],
 )
@@ -64,6 +68,15 @@ def test_a_bad_file_is_refused_with_its_cause(table, text, message):
 def test_other_encodings_are_refused(table):
     with pytest.raises(HandgateError, match="save it as UTF-8"):
         table("template,probe\n", "utf-16")
+
+
+def test_punches_may_come_down_a_pipe():
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb"):
+        os.write(writing, b"id,time,direction\n7,08:00,in")
+        os.close(writing)
+        rows = listed_punches(Path(f"/dev/fd/{reading}"), None, [])
+    assert rows == [Listed(2, "7", "", "08:00", "in", "")]
 
 
 def test_a_formula_stays_text():
