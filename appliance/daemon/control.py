@@ -33,7 +33,7 @@ Calibrating = Literal["calibrate", "proceed", "keep-rig", "drop-rig"]
 Asks = Literal["status", "self-check", "unlock", "view", Errands, Calibrating]
 
 
-class Request(BaseModel, defer_build=True):
+class Request(BaseModel, defer_build=True, extra="forbid"):
     asks: Asks = "status"
     by: Words = "the socket"
     reason: Words | None = None
@@ -85,7 +85,7 @@ class Listener:
         ready = [key.fileobj for key, _ in self._selector.select(0)]
         for caller in [each for each in self._callers if each in ready]:
             with suppress(OSError):
-                caller.send(_reply(caller.recv(MOST_BYTES), answer), socket.MSG_DONTWAIT)
+                caller.send(_reply(caller.recv(MOST_BYTES + 1), answer), socket.MSG_DONTWAIT)
             self._drop(caller)
         if self._socket in ready:
             with suppress(OSError):
@@ -126,8 +126,12 @@ def ask(folder: Path, request: Request | None = None) -> Status:
 
 def _reply(message: bytes, answer: Callable[[Request], Status]) -> bytes:
     try:
-        request = Request.model_validate_json(message)
-        if request.asks == "unlock" and not 0 <= time.monotonic() - request.made_at < FRESH_SECONDS:
+        if len(message) > MOST_BYTES:  # so it may have been cut short
+            raise HandgateError(f"a request has at most {MOST_BYTES >> 10} kB")
+        request = Request.model_validate_json(message, strict=True)
+        is_dated = "made_at" in request.model_fields_set
+        is_fresh = is_dated and 0 <= time.monotonic() - request.made_at < FRESH_SECONDS
+        if request.asks == "unlock" and not is_fresh:
             raise HandgateError("the terminal was too slow, so the door stays locked")
         return answer(request).model_dump_json().encode()
     except ValidationError:
