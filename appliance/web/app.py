@@ -30,6 +30,7 @@ from appliance.web.failures import handle_failures
 from appliance.web.guard import Guard
 
 ABOUT = "Whatever the console does. Send a token as `Authorization: Bearer TOKEN`."
+_FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}, 503: {"model": Failure}}
 _PARTS = (session, door, live, people, calendar, events, timesheets, corrections, transfers)
 
 
@@ -44,7 +45,7 @@ def create_app(console: Console) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.console, app.state.aside = console, None
-    api = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Failure}})
+    api = APIRouter(prefix="/api/v1")
     for part in (*_PARTS, site, links, health, calibration, accounts):
         api.include_router(part.router)
 
@@ -52,8 +53,9 @@ def create_app(console: Console) -> FastAPI:
     def describe(_: Known) -> dict[str, Any]:
         return app.openapi()
 
-    for router in (api, metrics.router, pages.router):
-        app.include_router(router)
+    for router in (api, metrics.router):
+        app.include_router(router, responses=_FAILURES)
+    app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[("appliance.web", "static")]))
     app.add_middleware(Guard, uses_tls=console.uses_tls)
     handle_failures(app)

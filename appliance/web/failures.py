@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from appliance.daemon.control import NotRunningError
 from appliance.errors import HandgateError, NotFoundError
@@ -22,7 +23,7 @@ _FOR_PROGRAMS = ("/api/", "/metrics")
 
 
 def handle_failures(app: FastAPI) -> None:
-    for kind in (HandgateError, OSError, HTTPException, RequestValidationError):
+    for kind in (HandgateError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _answer)
 
 

@@ -1,7 +1,9 @@
 """Listens: on loopback; or, once the installer has opened it, on the network with TLS."""
 
+import asyncio
 import socket
 import ssl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +11,32 @@ from threading import Thread
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from appliance.errors import HandgateError, SetUpError
 
 MOST_CONNECTIONS = 200
+
+
+class _Connection(H11Protocol):
+    """When there are too many, the quietest makes room. Or idle ones would shut everyone out."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self.heard_at = time.monotonic()
+        super().connection_made(transport)
+        if len(self.connections) > MOST_CONNECTIONS:
+            idle = (x for x in self.connections if isinstance(x, _Connection) and x.awaits_client)
+            self.connections.remove(quietest := min(idle, key=lambda each: each.heard_at))
+            quietest.transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        self.heard_at = time.monotonic()
+        super().data_received(data)
+
+    @property
+    def awaits_client(self) -> bool:
+        cycle = self.cycle
+        return not cycle or cycle.more_body or cycle.response_complete or self.flow.write_paused
 
 
 def listening(port: int, on_the_network: bool) -> socket.socket:
@@ -29,7 +53,8 @@ def server_for(app: FastAPI, tls: Path | None) -> uvicorn.Server:
         app,
         ssl_certfile=tls,
         ssl_ciphers="ECDHE+AESGCM:ECDHE+CHACHA20",
-        limit_concurrency=MOST_CONNECTIONS,
+        http=_Connection,
+        limit_concurrency=2 * MOST_CONNECTIONS,  # with the requests of those that have left
         timeout_graceful_shutdown=3,
         proxy_headers=False,  # or a guesser could claim any address
         server_header=False,

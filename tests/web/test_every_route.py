@@ -207,6 +207,7 @@ def test_the_openapi_document_has_every_route_of_the_api_with_its_scopes(site):
         for method, x in operations.items()
     }
     of_the_api = [x for x in ROUTES if not (" /" in x or "openapi" in x) or x == "GET /metrics"]
+    assert all({"4XX", "503"} < {*x["responses"]} for each in paths.values() for x in each.values())
     assert stated == {each.replace(":path", ""): ROUTES[each] for each in of_the_api}
 
 

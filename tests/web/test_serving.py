@@ -1,6 +1,7 @@
 """`handgate console`: who can reach it, and what it refuses before any route sees it."""
 
 import re
+import socket
 import ssl
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import httpx
 import pytest
 
 from appliance.errors import HandgateError
-from appliance.web import certificates
+from appliance.web import certificates, server
 from tests.web.site import PASSWORD, Client, a_site
 
 
@@ -122,6 +123,23 @@ def test_a_body_that_makes_no_sense_gets_a_sentence(site, content):
         "POST people", content=content, headers={"Content-Type": "application/json"}
     )
     assert (status in (400, 422), detail.endswith("."), len(site.people())) == (True, True, 2)
+
+
+@pytest.mark.parametrize("route", [None, "session", "imports/people"])
+def test_the_quietest_connection_makes_room(site, monkeypatch, caplog, route):
+    monkeypatch.setattr(server, "MOST_CONNECTIONS", 3)
+    headers = site.signed_in().build_request("POST", "/", content=b"{}").headers
+    lines = [f"POST /api/v1/{route} HTTP/1.1", *map(": ".join, headers.items())]
+    address, idle = ("127.0.0.1", httpx.URL(site.address).port), []
+    for _ in range(3):
+        idle.append(site.stack.enter_context(socket.create_connection(address, 30)))
+        if route:
+            idle[-1].sendall("\r\n".join([*lines, "Expect: 100-continue\r\n\r\n"]).encode())
+            assert b"100 Continue" in idle[-1].recv(100)
+    assert site.signed_in()("GET door")["running"] is False
+    assert idle[0].recv(1) == b""
+    site.stack.close()
+    assert ([*site.home.glob(".draft-*")], "Traceback" in caplog.text) == ([], False)
 
 
 def test_an_error_never_repeats_a_password(site):
