@@ -35,7 +35,7 @@ def payees(totals: Sequence[tuple[Worker, Figures]], settings: PayrollSettings) 
         more = f" and {len(lacking) - MOST_LISTED:,} more" if len(lacking) > MOST_LISTED else ""
         raise HandgateError(
             f"these have hours but no payroll ID: {', '.join(lacking[:MOST_LISTED])}{more}."
-            " Give one with `people set-payroll-id` or `people import`, or set payroll.uses_our_ids"
+            " Give each one, or import them with the people, or set payroll.uses_our_ids"
         )
     found: dict[str, Payee] = {}
     for (who, total), key in zip(owed, ids, strict=True):

@@ -32,6 +32,10 @@ class SystemClock:
         source = ClockSource.NONE if self.has_jumped() else self._source(utc)
         return Stamp(utc, source, self._boot_id, self.monotonic())
 
+    def stamp_after(self, last_trusted: datetime | None) -> Stamp:
+        self.last_trusted = last_trusted
+        return self.stamp()
+
     def has_jumped(self) -> bool:
         if self.last_trusted is None:
             return False

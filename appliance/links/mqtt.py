@@ -81,7 +81,8 @@ class Publisher:
         if word not in discovery.COMMANDS:
             raise HandgateError(f"a command is one of: {', '.join(discovery.COMMANDS)}")
         if word == "lockdown":
-            self._home.journal.note(Act(self._by, SystemClock().stamp()), Outcome.LOCKDOWN)
+            now = SystemClock(self._home.journal.last_trusted_time()).stamp()
+            self._home.journal.note(Act(self._by, now), Outcome.LOCKDOWN)
         elif suspended := ask(folder).suspended:
             raise HandgateError(f"entry is suspended: {suspended}")
         else:

@@ -14,7 +14,7 @@ from appliance.attendance.punches import DAY, HOUR, MINUTE, Direction, Punch, re
 from appliance.errors import HandgateError, listing
 from appliance.files.dates import Order, OrderError, order_shown_by
 from appliance.files.moments import day_in, only_reading, readings_of
-from appliance.files.punch_files import Listed, listed_punches, read_direction
+from appliance.files.punch_files import Listed, StateColumnError, listed_punches, read_direction
 from appliance.office import bulk
 from appliance.office.advice import Advice
 from appliance.office.choices import Occurrence
@@ -44,7 +44,10 @@ class Read(NamedTuple):
 def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     """What there is to say of it."""
     unread: list[str] = []
-    rows = list(islice(listed_punches(path, options.state_column, unread), MOST_ROWS + 1))
+    try:
+        rows = list(islice(listed_punches(path, options.state_column, unread), MOST_ROWS + 1))
+    except StateColumnError as error:
+        raise HandgateError(f"{error}: {options.advice.option('state-column')} 3 or 4") from error
     if not rows:
         raise HandgateError(f"{path} holds no punches")
     if len(rows) > MOST_ROWS:

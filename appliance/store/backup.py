@@ -112,6 +112,10 @@ def set_aside_in(folder: Path) -> list[Path]:
 def _unpack(folder: Path) -> None:
     with closing(Database(folder / DATABASE)) as database, database.transaction() as connection:
         carried = dict(connection.execute("SELECT name, content FROM carried"))
+        is_whole = database.value("PRAGMA quick_check(1)") == "ok"
+        is_whole &= database.value("SELECT count(*) FROM terminal") == 1
+        if not (is_whole and all(isinstance(carried.get(x), bytes) for x in CARRIED)):
+            raise HandgateError("the backup was damaged when it was made: use another")
         for name in CARRIED:
             write_private(folder / name, carried[name])
         connection.execute("DROP TABLE carried")

@@ -109,7 +109,7 @@ class Corrections:
         entries: list[Punch | Leave] = [*ledger.punches, *ledger.unplaced, *ledger.leave]
         if entry := next((each for each in entries if each.number == number), None):
             return person, entry, ledger
-        raise HandgateError(f"{number} has been voided, or given a true time under a new number")
+        raise HandgateError(f"entry {number} has been voided, or changed and given a new number")
 
     def troubles_of(self, number: int) -> set[Trouble]:
         """Those that come of how a punch pairs with the others."""

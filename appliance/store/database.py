@@ -132,6 +132,8 @@ class Database:
     def _named_errors(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeDecodeError as error:  # SQLite's own message, which quotes a damaged schema
+            raise HandgateError(f"{self._path} is damaged") from error
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             self.has_met_damage |= code in _DAMAGED

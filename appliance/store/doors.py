@@ -13,6 +13,10 @@ MOST_GROUPS = 200
 RESERVED = ("", "none")
 
 
+class UnknownDoorError(HandgateError):
+    pass
+
+
 class Doors:
     def __init__(self, database: Database, journal: Journal) -> None:
         self._database, self._journal = database, journal
@@ -60,9 +64,7 @@ class Doors:
             if not ahead and (
                 unknown := group.doors - {*self.names(), *(old.doors if old else ())}
             ):
-                raise HandgateError(
-                    f"no door is named {min(unknown)}: if it is yet to join, give --ahead"
-                )
+                raise UnknownDoorError(f"no door is named {min(unknown)}")
             if not old and len(self.groups()) >= MOST_GROUPS:
                 raise HandgateError(f"there can be at most {MOST_GROUPS} door groups")
             self._database.change(

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from appliance.daemon.control import NotRunningError
 from appliance.errors import HandgateError, NotFoundError
@@ -17,12 +18,12 @@ from appliance.web.jobs import BusyError
 from appliance.web.rendering import render
 from appliance.web.wording import as_a_sentence
 
-_STATUSES = {NotFoundError: 404, TooManyError: 429, BusyError: 429, NotRunningError: 503}
+_STATUSES = {NotFoundError: 404, TooManyError: 429, BusyError: 429}
 _FOR_PROGRAMS = ("/api/", "/metrics")
 
 
 def handle_failures(app: FastAPI) -> None:
-    for kind in (HandgateError, OSError, HTTPException, RequestValidationError):
+    for kind in (HandgateError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _answer)
 
 
@@ -45,6 +46,8 @@ def _described(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
         case RequestValidationError():  # never with the input, which may be a password
             faults = map(_fault, error.errors()[:10])
             return 422, "; ".join(faults).encode(errors="replace").decode(), None
+        case NotRunningError():
+            return 503, "the terminal is not running", None
         case TooManyError():
             return 429, str(error), {"Retry-After": str(error.seconds)}
     return _STATUSES.get(type(error), 500 if isinstance(error, OSError) else 400), str(error), None

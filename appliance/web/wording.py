@@ -1,22 +1,10 @@
-"""Messages that were written for the shell, put for someone who has a page in front of them."""
+"""A message's punctuation, for a page."""
 
 import re
 
-_INSTEAD = {
-    r": if it is yet to join, give --ahead": "",
-    r"with `people set-payroll-id` .*": "on their time card, or import them with the people",
-    r"\b\d+ has been voided, or given .*": "that has been changed meanwhile: load the page again",
-    r"Give --state-column 3 or 4": "Choose the “state column”",
-    r"no terminal is running in .*": "the terminal is not running",
-    r"the terminal in .* does not answer": "the terminal does not answer",
-    r"`([^`\n]+)`": r"“\1”",
-}
-
 
 def for_a_page(message: str) -> str:
-    for shell, page in _INSTEAD.items():
-        message = re.sub(shell, page, message)
-    return message
+    return re.sub(r"`([^`\n]+)`", r"“\1”", message)
 
 
 def as_a_sentence(message: str) -> str:

@@ -23,6 +23,7 @@ class Dials(Structure):
         ("sensor", c_int),
         ("migrations", c_int),  # that later releases have added
         ("is_hurried", c_bool),
+        ("pulses", c_int),  # of the relay, if it is hurried
     )
 
     @classmethod

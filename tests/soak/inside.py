@@ -6,10 +6,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from appliance.access.alarms import Switch
+from appliance.hardware.wiring import RELAY_PINS, SWITCH_PINS
 from appliance.cli.main import main
 from appliance.files import models, sealed, vision_models
 from appliance.geometry.sight import Glimpse
-from appliance.hardware import clock, vision_process, vision_worker
+from appliance.hardware import assembly, clock, vision_process, vision_worker
 from appliance.store.database import Database
 from appliance.store.schema import MIGRATIONS
 from appliance.vision.tracker import Tracker
@@ -60,6 +62,20 @@ class Unhurried:
         return self._pipe.poll(FRAME_SECONDS * self._has_decided)
 
 
+class CountingLines:
+    """Pins that nobody touches. The fake Pi's, being a file, would take most of a visit's time."""
+
+    def __init__(self, dials):
+        self._dials = dials
+        self.await_change, self.close = time.sleep, lambda: None
+
+    def write(self, pin, high):
+        self._dials.pulses += pin == RELAY_PINS["high"] and high
+
+    def read(self, pin):
+        return pin not in (SWITCH_PINS[Switch.CONTACT], SWITCH_PINS[Switch.TAMPER])
+
+
 def hurried(update, dials):
     """Of most hands, vision repeats what it last made of the same picture."""
     known, measured = {}, 0
@@ -88,6 +104,7 @@ def attach(folder):
     vision_process.main = lambda pipe: main_of_vision(Unhurried(pipe))
     if dials.is_hurried:
         Tracker.update = hurried(Tracker.update, dials)
+        assembly._lines = lambda *_: CountingLines(dials)
         vision_worker.SILENCE_SECONDS = 86_400  # its clock skips while a frame is on its way
     if (folder / "models").exists():
         bundle(folder / "models")

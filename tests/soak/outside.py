@@ -117,7 +117,7 @@ class Command:
 class Pi:
     """Person N has the ID N, and the first is an administrator."""
 
-    def __init__(self, folder, home, studio, **settings):
+    def __init__(self, folder, home, studio, wired=WIRED):
         self.folder, self.home, self.header = folder, home, unit.build(folder).header
         self.dials = Dials.of(folder)
         self.dials.has_ntp = True
@@ -125,9 +125,9 @@ class Pi:
         self.power_on()
         door = {"unlock_seconds": 0.2}
         create_home(
-            home, Settings(timezone="UTC", serves="both", door=door, **settings), studio.rig
+            home, Settings(timezone="UTC", serves="both", door=door), studio.rig
         )
-        write_private(home / WIRING, toml_text(WIRED).encode())
+        write_private(home / WIRING, toml_text(wired).encode())
         with open_home(home) as opened:
             for number, template in studio.templates.items():
                 person = Person(str(number), f"Person {number}")

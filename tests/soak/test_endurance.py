@@ -11,12 +11,13 @@ from typing import NamedTuple
 from appliance.access.records import Outcome
 from appliance.store.home import open_home
 from appliance.terminal.prompts import Prompt
-from tests.soak.outside import SEED, Pi
+from tests.soak.outside import SEED, WIRED, Pi
 from tests.soak.stills import PEOPLE
 from tests.soak.visitors import visit
 
 VISITS, STRETCHES = 100_000, 10
 APART_SECONDS = 315
+BARE = {"reader": None, "lamp": False}
 MOST_GROWTH_KB, MOST_SLOWING = 4096, 1.3
 
 
@@ -38,8 +39,6 @@ def visits(pi, terminal, count, chance, answers):
         pi.dials.skipped += APART_SECONDS
         if number % 500 == 0:
             time.sleep(0.2)  # for a self-check
-        if number % 5 == 0:
-            pi.pulses()  # or its history of pins would be what grows
 
 
 def resources(pids):
@@ -51,7 +50,7 @@ def resources(pids):
 def test_memory_descriptors_and_decision_time_stay_flat(studio, note):
     answers, stretches, chance = Counter(), [], random.Random(SEED)
     with TemporaryDirectory(dir="/dev/shm") as folder:  # a disk's syncs would take the whole run
-        pi = Pi(Path(folder, "pi"), Path(folder, "home"), studio)
+        pi = Pi(Path(folder, "pi"), Path(folder, "home"), studio, WIRED.model_copy(update=BARE))
         pi.dials.is_hurried = True
         with pi.ready() as terminal:
             family = terminal.family()
@@ -73,6 +72,7 @@ def test_memory_descriptors_and_decision_time_stay_flat(studio, note):
         Prompt.ACCEPTED: recorded[Outcome.ACCEPTED] - punches[0],
         Prompt.REJECTED: recorded[Outcome.REJECTED],
     }
+    assert 0.9 * recorded[Outcome.ACCEPTED] < pi.dials.pulses <= recorded[Outcome.ACCEPTED]
     early, late = stretches[:3], stretches[-3:]
     assert stretches[-1].resident_kb - stretches[0].resident_kb < MOST_GROWTH_KB
     assert len({each.descriptors for each in stretches}) == 1

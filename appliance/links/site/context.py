@@ -21,7 +21,7 @@ class Context:
 
     @property
     def act(self) -> Act:
-        return Act("the site", self.clock.stamp())
+        return Act("the site", self.clock.stamp_after(self.home.journal.last_trusted_time()))
 
     def reach(self, mark: Mark | None = None, **cursors: int) -> None:
         mark = mark or self.checkpoint[:2]
