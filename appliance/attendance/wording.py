@@ -74,6 +74,10 @@ def jobs_of(figures: Figures) -> str:
     return ", ".join(f"{job or 'usual'}: {in_hours(sum(seconds))}" for job, seconds in jobs)
 
 
+def left_unfinished(kind: str) -> str:
+    return f"{kind} has not finished. If it is not still running, do it again."
+
+
 def described(problem: Problem, when: date, workdays: Workdays) -> str:
     trouble, punch, since, detail = problem
     if not punch:

@@ -60,7 +60,12 @@ def add_leave(
             bulk.rehearse(home, grants, lambda some: Clerk(home, act).grant(some))
         except HandgateError as error:
             raise HandgateError(f"nothing was added. {error}") from error
-        bulk.write(home, grants, lambda some: added.append(Clerk(home, act).grant(some)))
+        bulk.write_hours(
+            home,
+            "An addition of leave",
+            grants,
+            lambda some: added.append(Clerk(home, act).grant(some)),
+        )
     say(f"Days of leave: {sum(added):,} added, {len(grants) - sum(added):,} there already.")
 
 

@@ -1,4 +1,4 @@
-"""handgate doctor, handgate confirm-clock"""
+"""handgate doctor"""
 
 import json
 import os
@@ -6,15 +6,13 @@ import pwd
 from collections.abc import Iterator
 from pathlib import Path
 
-from appliance.cli.acting import act_now
-from appliance.cli.common import say
 from appliance.daemon.service import read_wiring
 from appliance.doctor import devices, system
 from appliance.doctor.findings import Finding
 from appliance.errors import HandgateError
 from appliance.files.toml import read_toml
 from appliance.geometry.rig import Rig
-from appliance.store.home import RIG, open_journal
+from appliance.store.home import RIG
 
 
 def run(folder: Path, as_json: bool) -> None:
@@ -29,14 +27,6 @@ def run(folder: Path, as_json: bool) -> None:
             failed.append(finding.check)
     if failed:
         raise HandgateError(f"failed: {', '.join(failed)}")
-
-
-def confirm_clock(folder: Path) -> None:
-    with open_journal(folder) as journal:
-        journal.confirm_clock(act := act_now())
-    say(f"It is now {act.stamp.utc:%Y-%m-%d %H:%M} UTC.")
-    if not act.stamp.trusted:
-        say("Events stay marked until NTP or a real-time clock vouches for that.")
 
 
 def _findings(folder: Path) -> Iterator[Finding]:

@@ -88,9 +88,9 @@ def doctor(
 @app.command()
 def confirm_clock(home: Home = DEFAULT_HOME) -> None:
     """Say that the clock is right, although it is far from the last event's time."""
-    from appliance.cli import doctor
+    from appliance.cli import clock
 
-    doctor.confirm_clock(home)
+    clock.confirm(home)
 
 
 @app.command()

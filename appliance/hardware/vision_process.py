@@ -3,9 +3,11 @@
 import logging
 import time
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from appliance.files.vision_models import read_reader
+from appliance.geometry.reading import Reading
 from appliance.geometry.rig import Rig
 from appliance.hardware.interfaces import Camera
 from appliance.hardware.vision_protocol import ACKNOWLEDGED, LOADED, Request
@@ -48,7 +50,8 @@ def _answer(pipe: Connection, camera: Camera, tracker: Tracker, rig: Rig) -> Non
             sight = tracker.inspect(frame)
         else:
             sight = tracker.update(frame, request.watch is Watch.HAND)
-        pipe.send((request.number, sight))  # first: no decision waits for a picture
+        bare = tuple(Reading(each.millimetres, hints=each.hints) for each in sight.snapshots)
+        pipe.send((request.number, replace(sight, snapshots=bare)))  # no decision waits to be drawn
         if sight.is_decisive or (request.is_viewed and frame.time >= glimpse_at):
             glimpse_at = frame.time + GLIMPSE_SECONDS
             pipe.send(glimpse_of(rig, frame, sight, tracker.outline))

@@ -28,7 +28,12 @@ def after_accept(matcher: Matcher, template: Template, measured: Floats) -> Temp
         return template
     enrolled = template.enrolled
     # What it lacks, a new scheme's measurements above all, it takes from two visits that agree.
-    if earlier and matcher.accepts(matcher.distance(last := matcher.probe(earlier), probe)):
+    lacks_some = (np.isnan(enrolled) & ~np.isnan(probe)).any()
+    if (
+        lacks_some
+        and earlier
+        and matcher.accepts(matcher.distance(last := matcher.probe(earlier), probe))
+    ):
         enrolled = np.where(np.isnan(enrolled), (last + probe) / 2, enrolled)
     drift = np.nan_to_num(template.millimetres - enrolled)
     drift += RATE * np.nan_to_num(probe - enrolled - drift)

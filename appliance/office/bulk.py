@@ -25,6 +25,17 @@ def write(home: Home, items: Iterable[Item], work: Work[Item]) -> None:
         raise HandgateError(f"only part was written; do it again to finish: {cause}") from error
 
 
+def write_hours(home: Home, kind: str, items: Iterable[Item], work: Work[Item]) -> None:
+    """Until it has finished, payroll is told: a power cut would leave nobody else to say so."""
+
+    def marked(some: Iterator[Item]) -> None:
+        home.timebook.set_unfinished(kind, True)
+        work(some)
+
+    write(home, items, marked)
+    home.timebook.set_unfinished(kind, False)
+
+
 def rehearse(home: Home, items: Iterable[Item], work: Work[Item]) -> None:
     """Raises what `write` would, if no item bears on another, and changes nothing."""
 

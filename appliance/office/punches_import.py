@@ -67,7 +67,9 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
         raise HandgateError(listing(f"nothing was imported from {path}; {remedy}:", named))
     records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
     if not options.dry_run:
-        bulk.write(home, records, lambda some: home.journal.extend(some, act.stamp))
+        bulk.write_hours(
+            home, "An import of punches", records, lambda some: home.journal.extend(some, act.stamp)
+        )
     counts = f"{len(new):,} added, {count - len(new) - len(errors):,} here already"
     counts += f", {len(errors):,} skipped" if errors else ""
     notes = [f"Skipped {each}" for each in named]

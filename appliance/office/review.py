@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from appliance.attendance.timecard import Timecard
-from appliance.attendance.wording import described, remedy_for
+from appliance.attendance.wording import described, left_unfinished, remedy_for
 from appliance.attendance.workdays import Period
 from appliance.errors import MOST_LISTED
 from appliance.office.advice import Advice
@@ -65,6 +65,7 @@ class Review:
             ),
             *(self._awaited() if has_ended else ()),
             *self.elsewhere,
+            *map(left_unfinished, self._book.unfinished()),
         ]
 
     def _awaited(self) -> Iterator[str]:

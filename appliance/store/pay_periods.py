@@ -8,6 +8,7 @@ from appliance.attendance.approvals import REACH
 from appliance.attendance.figures import Figures, total_of
 from appliance.attendance.ledger import filed_at, noon_of
 from appliance.attendance.problems import Trouble
+from appliance.attendance.wording import left_unfinished
 from appliance.attendance.workdays import ONE_DAY, Period
 from appliance.errors import HandgateError
 from appliance.store.home import Home
@@ -28,6 +29,8 @@ def approve(home: Home, period: Period, act: Act) -> tuple[int, Figures]:
         raise HandgateError(f"{period} has not ended")
     if vouched and vouched.timestamp() < end and not act.stamp.trusted:
         raise HandgateError(f"nothing vouches for the clock, so {period} may not have ended")
+    for kind in book.unfinished():
+        raise HandgateError(left_unfinished(kind))
     through, batch = home.journal.newest(), {"batch": secrets.token_hex(6)}
     filed = filed_at(noon_of(period.first)) | batch
     records, total, exceptions, last_outs = [], Figures(), 0, dict[str, int]()

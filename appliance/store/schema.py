@@ -31,6 +31,7 @@ MIGRATIONS: Sequence[Sequence[str]] = (
             invitation TEXT,
             unscrubbed INTEGER NOT NULL DEFAULT 0,
             swept TEXT,
+            unfinished TEXT NOT NULL DEFAULT '[]',  -- the large changes to hours that are part done
             console_code TEXT,
             door TEXT,  -- its name in a site
             people INTEGER NOT NULL DEFAULT 0,  -- these two spare a count of every row

@@ -67,6 +67,15 @@ class Timebook:
     def has_unplaced(self) -> bool:
         return bool(self._database.value("SELECT 1 FROM unplaced"))
 
+    def unfinished(self) -> list[str]:
+        """The kinds of large change that are only partly written."""
+        return list(from_json(self._database.value("SELECT unfinished FROM terminal")))
+
+    def set_unfinished(self, kind: str, is_unfinished: bool) -> None:
+        with self._database.transaction():
+            kinds = {*self.unfinished()} - {kind} | ({kind} if is_unfinished else set())
+            self._database.change("UPDATE terminal SET unfinished = ?", json.dumps(sorted(kinds)))
+
     def history(self, person: str, since: int, before: int) -> list[tuple[int, Entry]]:
         """Every event behind a ledger, with its moment."""
         source = f"{_ON_A_CARD} AND outcome != ?"

@@ -76,6 +76,20 @@ def test_an_interrupted_import_says_so_and_the_next_finishes_it(office, in_each_
     assert office.column("jobs")["03-10"] == "usual: 4.00, 20: 4.00"
 
 
+@pytest.mark.parametrize("change", ["punches", "leave"])
+def test_payroll_waits_for_hours_that_were_only_partly_written(office, in_each_gap, change):
+    gusto = ("timesheet", "--period", "2025-03-03", "--format", "gusto")
+    in_each_gap(interrupt)
+    with pytest.raises(HandgateError, match="only part"):
+        CHANGES[change](office)
+    in_each_gap(lambda: None)
+    assert "has not finished" in office(*gusto, status=3).stderr
+    with pytest.raises(HandgateError, match="has not finished"):
+        CHANGES["approval"](office)
+    CHANGES[change](office)
+    CHANGES["approval"](office)
+
+
 def test_the_hours_of_an_interrupted_approval_count_for_nothing(office, in_each_gap):
     in_each_gap(interrupt)
     with pytest.raises(AssertionError):  # that it exited with 0

@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,6 +19,12 @@ def studio(tmp_path_factory, low_rig, reader_for):
         for person in stills.PEOPLE
     }
     return SimpleNamespace(folder=folder, rig=low_rig, templates=templates)
+
+
+@pytest.fixture(autouse=True)
+def _give_way_to_the_longest(request):
+    if request.path.name != "test_endurance.py":
+        os.nice(max(10 - os.nice(0), 0))
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from appliance.access.alarms import Switch
-from appliance.hardware.wiring import RELAY_PINS, SWITCH_PINS
 from appliance.cli.main import main
 from appliance.files import models, sealed, vision_models
 from appliance.geometry.sight import Glimpse
 from appliance.hardware import assembly, clock, vision_process, vision_worker
+from appliance.hardware.wiring import RELAY_PINS, SWITCH_PINS
 from appliance.store.database import Database
 from appliance.store.schema import MIGRATIONS
 from appliance.vision.tracker import Tracker
@@ -104,6 +104,7 @@ def attach(folder):
     vision_process.main = lambda pipe: main_of_vision(Unhurried(pipe))
     if dials.is_hurried:
         Tracker.update = hurried(Tracker.update, dials)
+        vision_process.glimpse_of = lambda _, frame, *__: Glimpse(frame.time, "=" * 9000, (1, 1))
         assembly._lines = lambda *_: CountingLines(dials)
         vision_worker.SILENCE_SECONDS = 86_400  # its clock skips while a frame is on its way
     if (folder / "models").exists():

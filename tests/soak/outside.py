@@ -124,9 +124,7 @@ class Pi:
         (folder / "stills").symlink_to(studio.folder)
         self.power_on()
         door = {"unlock_seconds": 0.2}
-        create_home(
-            home, Settings(timezone="UTC", serves="both", door=door), studio.rig
-        )
+        create_home(home, Settings(timezone="UTC", serves="both", door=door), studio.rig)
         write_private(home / WIRING, toml_text(wired).encode())
         with open_home(home) as opened:
             for number, template in studio.templates.items():

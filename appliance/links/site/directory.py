@@ -106,7 +106,7 @@ class Directory:
         if state != own:
             for displaced in self._kinds[kind].displace_rivals(name, state):
                 self._note_displaced(kind, *displaced)
-            self._kinds[kind].write(name, state, attachment, self._context.act().stamp)
+            self._kinds[kind].write(name, state, attachment, self._context.act.stamp)
         if what := ", ".join(self._kinds[kind].losses(state, lost)):
             person = self._kinds[kind].whose(name)
             self._context.note_overruled(person, what, "two doors changed it at once")
