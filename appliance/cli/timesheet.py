@@ -44,8 +44,8 @@ def run(folder: Path, span: Span, ids: Sequence[str], form: Form | None, to: str
             out /= reports.file_name(home, period, form)
         with _opened(out, form, folder) as file:
             reports.write(home, period, review.cards(), form, file)
+        objections = review.objections() if form in (Form.ADP, Form.GUSTO) else []
     say(f"{period}. Time cards: {review.people:,}{f', in {out}' if out else ''}.")
-    objections = review.objections() if form in (Form.ADP, Form.GUSTO) else []
     if objections:
         say("\n".join([NOT_READY, *objections]))
     if review.exceptions:
