@@ -20,7 +20,7 @@ _PEM = serialization.Encoding.PEM
 
 def self_signed(more_names: Sequence[str]) -> bytes:
     host, now = socket.gethostname(), datetime.now(UTC)
-    names = dict.fromkeys([*more_names, host, f"{host}.local", "localhost", "127.0.0.1"])
+    names = dict.fromkeys([*more_names, host, f"{host}.local", "localhost", "127.0.0.1", "::1"])
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, f"Handgate {host}"[:64])])
     certificate = (

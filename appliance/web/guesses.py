@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from ipaddress import IPv6Address
 from threading import Lock
 
 from appliance.errors import HandgateError
@@ -30,8 +31,9 @@ class Guesses:
         """The guess was wrong if the block raises. It counts at once: many may be under way."""
         pair = name.lower(), address
         # Or anyone could shut an account's owner out, by guessing from elsewhere.
-        own = ("both", *pair) if pair in self._familiar else ("name", pair[0])
-        origin = ("address", address)
+        is_familiar = pair in self._familiar
+        own = ("both", *pair) if is_familiar else ("name", pair[0])
+        origin = ("address", address if is_familiar else _block_of(address))
         with self._lock:
             now = self._now()
             recent = {k: [x for x in v if now - x < WINDOW_SECONDS] for k, v in self._made.items()}
@@ -39,7 +41,7 @@ class Guesses:
             for key, most in ((own, MOST_AT_A_NAME), (origin, MOST_FROM_AN_ADDRESS)):
                 if len(times := self._made.get(key, [])) >= most:
                     self._refuse(times[0] + WINDOW_SECONDS - now)
-            if len(self._made) > MOST_COUNTED and pair not in self._familiar:
+            if len(self._made) > MOST_COUNTED and not is_familiar:
                 self._refuse(WINDOW_SECONDS)
             for key in (own, origin):
                 self._made.setdefault(key, []).append(now)
@@ -53,3 +55,8 @@ class Guesses:
         if is_news := self._now() > self._told_at + WINDOW_SECONDS:
             self._told_at = self._now()
         raise TooManyError(seconds, is_news)
+
+
+def _block_of(address: str) -> str:
+    """With IPv6, one machine can take any address in its /64."""
+    return IPv6Address(address).packed[:8].hex() if ":" in address else address

@@ -40,8 +40,11 @@ class _Connection(H11Protocol):
 
 
 def listening(port: int, on_the_network: bool) -> socket.socket:
+    address = "" if on_the_network else "127.0.0.1", port
+    has_both = on_the_network and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if has_both else socket.AF_INET
     try:
-        listener = socket.create_server(("" if on_the_network else "127.0.0.1", port))
+        listener = socket.create_server(address, family=family, dualstack_ipv6=has_both)
     except OSError as error:
         raise HandgateError(f"the console cannot have port {port}: {error.strerror}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it

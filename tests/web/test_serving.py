@@ -12,8 +12,10 @@ import httpx
 import pytest
 
 from appliance.errors import HandgateError
-from appliance.web import certificates, server
+from appliance.web import certificates, guesses, server
 from tests.web.site import PASSWORD, Client, a_site
+
+HAS_IPV6 = any(" lo\n" in each.read_text() for each in Path("/proc/net").glob("if_inet6"))
 
 
 @contextmanager
@@ -31,10 +33,8 @@ def console(site):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             port = int(re.search(r":(\d+)", process.stderr.readline())[1])
-            yield (
-                port,
-                re.search(rf"(\w+):{port:04X} 0+:0000 0A", Path("/proc/net/tcp").read_text())[1],
-            )
+            sockets = "".join(each.read_text() for each in Path("/proc/net").glob("tcp*"))
+            yield port, re.search(rf"(\w+):{port:04X} 0+:0000 0A", sockets)[1]
             assert not re.search(
                 "cv2|llvmlite|litert", Path(f"/proc/{process.pid}/maps").read_text()
             )
@@ -58,7 +58,7 @@ def test_it_is_on_loopback_until_it_is_opened_and_then_only_with_tls(tmp_path):
             cookie = client.call("POST session", {"name": "viewer", "password": PASSWORD}).headers[
                 "Set-Cookie"
             ]
-            assert bound == "00000000"
+            assert bound == "0" * (32 if socket.has_dualstack_ipv6() else 8)
             assert all(each in cookie for each in ("__Host-", "Secure", "HttpOnly", "SameSite=lax"))
             assert client("GET door")["running"] is False
             assert (
@@ -72,6 +72,31 @@ def test_it_is_on_loopback_until_it_is_opened_and_then_only_with_tls(tmp_path):
             site("console", "run")
         site("console", "close")
         assert [each["network"] for each in site.events("console changed")] == [True, True, False]
+
+
+@pytest.mark.skipif(not HAS_IPV6, reason="loopback has no IPv6 address")
+def test_once_opened_it_is_reached_by_both_families(tmp_path):
+    with a_site(tmp_path, None) as site:
+        site("console", "open")
+        trust = ssl.create_default_context(cafile=site.home / "console.pem")
+        with console(site) as (port, _):
+            for host in ("127.0.0.1", "[::1]"):
+                with Client(f"https://{host}:{port}", verify=trust) as client:
+                    client.sign_in("viewer")
+        assert [each["address"] for each in site.events("signed in")] == ["127.0.0.1", "::1"]
+
+
+def test_a_block_of_ipv6_addresses_shares_its_guesses_but_shuts_no_owner_out():
+    limits = guesses.Guesses(lambda: 0.0)
+    with limits.at("owner", "fd00::ffff"):
+        pass
+    for number in range(guesses.MOST_FROM_AN_ADDRESS):
+        with pytest.raises(KeyError), limits.at(f"name {number}", f"fd00::{number}"):
+            raise KeyError
+    with pytest.raises(guesses.TooManyError), limits.at("another", "fd00::1:1"):
+        pass
+    with limits.at("owner", "fd00::ffff"), limits.at("another", "fd00:0:0:1::1"):
+        pass
 
 
 def test_a_certificate_of_ones_own_must_go_with_its_key(site, tmp_path):

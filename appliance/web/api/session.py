@@ -131,4 +131,5 @@ def _identity(caller: Caller) -> Identity:
 
 
 def _address(request: Request) -> str:
-    return request.client.host if request.client else ""
+    """An IPv4 address as itself, although a socket for both families maps it into IPv6."""
+    return request.client.host.removeprefix("::ffff:") if request.client else ""
