@@ -1,17 +1,16 @@
 """Time cards and their exceptions, a pay period at a time."""
 
-import re
 from bisect import bisect_left
 from datetime import date, datetime
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from appliance.attendance import wording
 from appliance.attendance.figures import Figures
-from appliance.attendance.problems import Problem
+from appliance.attendance.problems import Action, Problem
 from appliance.attendance.punches import DAY, HOUR, Direction, Punch
 from appliance.attendance.timecard import Timecard, Worker
 from appliance.attendance.workdays import Period, Workdays
@@ -57,7 +56,7 @@ class Trouble(BaseModel):
     description: str
     punch: PunchShown | None
     around: list[PunchShown] = Field(description="It, and the punches next to it.")
-    remedies: list[Literal["add", "approve", "change", "void", "reopen"]]
+    remedies: list[Action]
     missing: Direction = Field(description="What to add, most likely.")
 
 
@@ -169,7 +168,7 @@ def _summary(card: Timecard, book: Timebook) -> Summary:
 
 
 def _trouble(book: Timebook, worker: Worker, when: date, problem: Problem) -> Trouble:
-    remedy, workdays, around = problem.trouble.remedy, book.workdays, list[Punch]()
+    workdays, around = book.workdays, list[Punch]()
     if punch := problem.punch:
         near = book.ledger(worker.uuid, punch.at - DAY, punch.at + DAY).punches
         place = bisect_left(near, punch.at, key=lambda each: each.at)
@@ -180,8 +179,8 @@ def _trouble(book: Timebook, worker: Worker, when: date, problem: Problem) -> Tr
         description=wording.described(problem, when, workdays),
         punch=_punch(problem.punch, workdays) if problem.punch else None,
         around=[_punch(each, workdays) for each in around],
-        remedies=re.findall(r"\b(add|approve|change|void|reopen)\b", remedy),
-        missing=Direction.IN if remedy.startswith("add the in") else Direction.OUT,
+        remedies=problem.trouble.actions,
+        missing=problem.trouble.missing,
     )
 
 
