@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from appliance.access.settings import Settings
 from appliance.links.site.directory import BATCH, Incoming, read_record
-from appliance.links.site.kinds import NO_ROW, RULES, People, kinds_of
-from appliance.links.site.merging import Fields
+from appliance.links.site.kinds import NO_ROW, PayRules, People, kinds_of
 from appliance.links.site.server import Server
 from appliance.store.home import Home
 from appliance.store.people import UNIQUE
@@ -28,8 +26,8 @@ def clashes(home: Home, server: Server, door: str) -> Iterator[str]:
                     yield f"ID {rival.id}: someone in the site has that {UNIQUE[detail]}"
         elif was_shared(kind, name) or kind == "holidays":
             continue
-        elif kind == RULES:
-            yield from _rules(home.settings, state.fields)
+        elif isinstance(rules := kinds[kind], PayRules):
+            yield from rules.clashes(state.fields)
         elif kinds[kind].read(name) not in (state, NO_ROW):
             yield f"{kind.replace('_', ' ')}: the site's {name} differs, or was removed"
 
@@ -39,14 +37,3 @@ def _records(server: Server, all_people: bool) -> Iterator[Incoming]:
     while batch := server.records(after, last, BATCH, only_urgent=not all_people):
         after = batch[-1].position
         yield from (read_record(each.body) for each in batch if each.body)
-
-
-def _rules(settings: Settings, sites: Fields) -> Iterator[str]:
-    """One that is still at its default gives way."""
-    chosen = settings.model_dump(mode="json", include={*sites}, exclude_defaults=True)
-    if chosen.pop("timezone") != sites["timezone"]:
-        yield f"timezone in config.toml is {settings.timezone}, and the site's {sites['timezone']}"
-    for table, values in chosen.items():
-        for name, value in values.items():
-            if value != (theirs := sites[table][name]):
-                yield f"{table}.{name} in config.toml is {value}, and the site's {theirs}"

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from appliance.links.site.context import Context
-from appliance.links.site.kinds import NO_ROW, RULES, kinds_of
+from appliance.links.site.kinds import RULES, kinds_of
 from appliance.links.site.merging import Agreed, Side, State, Version, merge
 from appliance.links.site.server import Fetched, Offer
 from appliance.store.people import UNIQUE
@@ -99,8 +99,8 @@ class Directory:
             return None
         ours = own and Side(own, self._digests(name, own))
         known = self._known(kind, name)
-        if not any(each.fields for each in known) and own == NO_ROW:
-            ours = None  # it was never here
+        if not any(each.fields for each in known) and self._kinds[kind].gives_way(own, theirs):
+            ours = None
         sites = Agreed(fields=fields, grade=theirs.grade)
         state, agreed, lost = merge(ours, theirs, sites, known, self._kinds[kind].stricter)
         if state != own:

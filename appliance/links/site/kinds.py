@@ -46,6 +46,10 @@ class Kind:
         """The UUID of whomever it concerns."""
         return None
 
+    def gives_way(self, own: State | None, theirs: State) -> bool:
+        """Whether one that was never shared loses nothing to the site's."""
+        return own == NO_ROW
+
     def displace_rivals(self, name: str, state: State) -> Iterator[tuple[str, str, Any]]:
         """Any other record loses what only one may have: its name, the field, and the old value."""
         return iter(())
@@ -107,6 +111,19 @@ class PayRules(Kind):
 
     def losses(self, state: State, lost: Fields) -> Iterator[str]:
         return (f"{field} in config.toml" for field in lost)
+
+    def gives_way(self, own: State | None, theirs: State) -> bool:
+        return not any(self.clashes(theirs.fields))
+
+    def clashes(self, sites: Fields) -> Iterator[str]:
+        """A rule that is still at its default makes none."""
+        chosen = self._settings().model_dump(mode="json", include={*sites}, exclude_defaults=True)
+        if (zone := chosen.pop("timezone")) != sites["timezone"]:
+            yield f"timezone in config.toml is {zone}, and the site's {sites['timezone']}"
+        for table, values in chosen.items():
+            for name, value in values.items():
+                if value != (theirs := sites[table][name]):
+                    yield f"{table}.{name} in config.toml is {value}, and the site's {theirs}"
 
     def _settings(self) -> Settings:
         return read_toml(self._home.folder / CONFIG, Settings)
