@@ -8,7 +8,7 @@ from appliance.cli.acting import act_now
 from appliance.cli.common import say
 from appliance.cli.progress import bars
 from appliance.files.models import read_matcher
-from appliance.lab import site
+from appliance.lab import refit as fitting
 from appliance.store.home import Home, open_home
 
 
@@ -18,9 +18,9 @@ def refit(folder: Path, undo: bool) -> None:
             home.matchers.replace(None, act_now(home.journal))
             say("The bundled weights and threshold are in force.")
             return
-        samples = site.site_samples(home.templates)
+        samples = fitting.site_samples(home.templates)
         with bars() as progress:
-            model = site.refit(samples, home.rig, read_matcher(), progress)
+            model = fitting.refit(samples, home.rig, read_matcher(), progress)
         before = home.matchers.in_force().threshold
         home.matchers.replace(model, act_now(home.journal))
     say(
@@ -32,11 +32,11 @@ def refit(folder: Path, undo: bool) -> None:
 
 def false_accepts(folder: Path) -> None:
     with open_home(folder) as home:
-        samples, matcher = site.site_samples(home.templates), home.matchers.in_force()
+        samples, matcher = fitting.site_samples(home.templates), home.matchers.in_force()
         prior = read_matcher().weights if home.matchers.refitted() else None
         alike = _alike(home, {each.person for each in samples})
     with bars() as progress:
-        found = site.false_accepts(samples, matcher, prior, progress)
+        found = fitting.false_accepts(samples, matcher, prior, progress)
     report = {"weights": "site" if prior else "bundled", "threshold": round(matcher.threshold, 3)}
     if alike:
         say("If a pair under `alike` is one person, it inflates the estimate.")

@@ -6,9 +6,9 @@ from appliance.access.records import Act
 from appliance.errors import HandgateError
 from appliance.hardware.interfaces import Clock
 from appliance.store import retention
-from appliance.store.corrections import place_by_monotonic_time
 from appliance.store.drafts import drop_abandoned_drafts
 from appliance.store.home import Home
+from appliance.store.true_times import place_by_monotonic_time
 
 SCRUB_SECONDS = 10.0
 SWEEP_SECONDS, RETRY_SECONDS = 86_400.0, 600.0  # the first sweep waits as a retry does

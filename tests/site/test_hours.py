@@ -8,7 +8,7 @@ import pytest
 from appliance.access.records import Outcome, Record
 from appliance.access.stamp import ClockSource, Stamp
 from appliance.errors import HandgateError
-from appliance.store.corrections import place_by_monotonic_time
+from appliance.store.true_times import place_by_monotonic_time
 from tests.attendance.office import WHY, working
 
 MONDAY = "2025-03-03"
@@ -101,6 +101,14 @@ def test_pay_rules_are_the_whole_sites(site, doors):
     for door, seconds in ((front, 4), (back, 9)):
         with door.opened() as home:
             assert home.settings.door.unlock_seconds == seconds
+
+
+def test_a_newcomers_default_pay_rules_give_way_and_are_not_said_to_be_overruled(site, doors):
+    doors[0].configure(daily_overtime_hours=8.0).sync()
+    site.door("third", third := site.unjoined("third"))
+    with third.sync().opened() as home:
+        assert home.settings.attendance.daily_overtime_hours == 8.0
+    assert third.events("--outcome", "overruled") == []
 
 
 def test_only_the_door_that_took_a_punch_gives_it_its_true_time(site, doors):
