@@ -67,6 +67,14 @@ def capture(context: Context, person: Person, by: str) -> Flow[Capture | Show]:
     return Capture(template, pin, next(others, None))
 
 
+def capture_distinct(context: Context, person: Person, by: str) -> Flow[Capture | Show]:
+    """In a household, a search would admit neither of two hands that match."""
+    taken = yield from capture(context, person, by)
+    if isinstance(taken, Capture) and taken.resembles and context.settings.household:
+        return (yield from not_enrolled(person, by, "Matches someone who is enrolled"))
+    return taken
+
+
 def consent_of(context: Context, person: Person) -> Record:
     notice = context.settings.privacy.notice or None
     return Record(Outcome.CONSENTED, person.uuid, {"notice": notice}, person.uuid)

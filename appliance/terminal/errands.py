@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from appliance.access.console_code import new_code
 from appliance.access.person import Level, Person
-from appliance.terminal.enrolment import NO_ROOM, ask_consent, capture, is_full, not_enrolled, unfit
+from appliance.terminal.enrolment import (
+    NO_ROOM,
+    ask_consent,
+    capture_distinct,
+    is_full,
+    not_enrolled,
+    unfit,
+)
 from appliance.terminal.entry import WALK_SECONDS, read_digits
 from appliance.terminal.flow import Context, Flow, Wait
 from appliance.terminal.messages import ConsoleCode, Enrol, Errand, Key, Make, Show, Watch
@@ -46,10 +53,8 @@ def _enrol(context: Context, errand: Errand, was: Person) -> Flow[Show]:
             )
     if not (yield from ask_consent(context)):
         return (yield from not_enrolled(person, by, "Consent was not given"))
-    if isinstance(taken := (yield from capture(context, person, by)), Show):
+    if isinstance(taken := (yield from capture_distinct(context, person, by)), Show):
         return taken
-    if taken.resembles and context.settings.household:  # a search would then admit neither
-        return (yield from not_enrolled(person, by, "Matches someone who is enrolled"))
     if context.people.with_uuid(was.uuid) != was:
         return (yield from not_enrolled(person, by, "Their details were changed meanwhile"))
     # The inside button must not stay open to anyone once the unit has an administrator.

@@ -1,7 +1,14 @@
 """Enrolling and removing with two buttons and no keypad."""
 
 from appliance.access.person import Level, Person
-from appliance.terminal.enrolment import NO_ROOM, ask_consent, capture, is_full, not_enrolled, unfit
+from appliance.terminal.enrolment import (
+    NO_ROOM,
+    ask_consent,
+    capture_distinct,
+    is_full,
+    not_enrolled,
+    unfit,
+)
 from appliance.terminal.flow import Context, Flow
 from appliance.terminal.founding import excuse_the_open_case
 from appliance.terminal.messages import Enrol, EnrolButton, Make, Remove, Show
@@ -30,10 +37,8 @@ def _enrol(context: Context, staff: Person) -> Flow[Show]:
         return trouble
     if is_full(context):
         return (yield from not_enrolled(person, staff.uuid, NO_ROOM))
-    if isinstance(taken := (yield from capture(context, person, staff.uuid)), Show):
+    if isinstance(taken := (yield from capture_distinct(context, person, staff.uuid)), Show):
         return taken
-    if taken.resembles:  # a search would then admit neither
-        return (yield from not_enrolled(person, staff.uuid, "Matches someone who is enrolled"))
     if not holds(context, staff, Level.ADMINISTRATOR):
         return (yield from not_enrolled(person, staff.uuid, "No authority"))
     yield Make(Enrol(person, taken.template), staff.uuid)
