@@ -10,17 +10,16 @@ from appliance.cli.acting import act_now, acting
 from appliance.cli.common import say
 from appliance.daemon.control import NotRunningError, Request, Status, ask
 from appliance.errors import HandgateError
+from appliance.links.door import door_status
 from appliance.store.home import PANEL_KEY, open_home
 from appliance.store.invitation import RECOVERY_SECONDS
 
 
 def status(folder: Path) -> None:
     with open_home(folder) as home:
-        line: dict[str, object] = {"running": False, "suspended": home.journal.suspension()}
-    if now := _running(folder):
-        fields = {"unlocked", "unlock_period", "is_open", "suspended", "alarms"}
-        line |= {"running": True} | now.model_dump(include=fields)
-    print(json.dumps(line))
+        now = door_status(home, NotRunningError)
+    shown = "running", "suspended", "unlocked", "unlock_period", "is_open", "alarms"
+    print(json.dumps({name: now[name] for name in shown if name in now}))
 
 
 def unlock(folder: Path, reason: str) -> None:

@@ -1,12 +1,13 @@
-"""The door's state, as other systems are told it."""
+"""The door's state, as the shell, the console and other systems are told it."""
 
 from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
 from appliance.daemon.control import ask
 from appliance.errors import HandgateError
+from appliance.store.home import Home
 
 
 class DoorNews(BaseModel):
@@ -18,8 +19,12 @@ class DoorNews(BaseModel):
     ailments: list[str] = []
 
 
-def door_news(folder: Path) -> DoorNews:
-    with suppress(HandgateError):
-        status = ask(folder).model_dump(mode="json", include={*DoorNews.model_fields})
-        return DoorNews(running=True, **status)
-    return DoorNews()
+def door_status(home: Home, tolerated: type[HandgateError] = HandgateError) -> dict[str, Any]:
+    """What the terminal says; or, if asking it fails so, what the journal can tell."""
+    with suppress(tolerated):
+        return {"running": True} | ask(home.folder).model_dump(mode="json", exclude={"frames"})
+    return {"running": False, "suspended": home.journal.suspension()}
+
+
+def door_news(home: Home) -> DoorNews:
+    return DoorNews(**door_status(home))

@@ -52,7 +52,7 @@ class Publisher:
             self._obey(self._broker.inbox.popleft())
         if self._settings.commands and self._tickets.renew_if_due(time.monotonic()):
             self._offer(self._tickets.current)
-        if (news := door_news(self._home.folder)) != self._news:
+        if (news := door_news(self._home)) != self._news:
             self._retain([(self._topic("state"), news.model_dump_json())])
             if not self._news or news.running != self._news.running:
                 self._retain([(self._topic("availability"), ONLINE if news.running else OFFLINE)])

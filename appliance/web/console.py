@@ -30,9 +30,12 @@ class Console:
         self._viewing = Lock()
 
     def now(self) -> Stamp:
-        if self._clock.has_jumped():  # it may have been confirmed since
+        if self.clock_has_jumped():  # it may have been confirmed since
             self._recall_the_time()
         return self._clock.stamp()
+
+    def clock_has_jumped(self) -> bool:
+        return self._clock.has_jumped()
 
     def ask(self, request: Request | None = None) -> Status:
         status = ask(self.folder, request)

@@ -1,12 +1,16 @@
 """People, schedules, events, health and backups, with no terminal running."""
 
 import random
+from dataclasses import replace
 from datetime import date
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from appliance.access.records import Outcome
+from appliance.access.stamp import ClockSource
+from appliance.hardware.clock import SystemClock
+from appliance.links.door import DoorNews, door_news
 from appliance.matching.template import Template
 from appliance.store.health import Result
 from appliance.store.home import open_home
@@ -234,3 +238,17 @@ def test_a_backup_opens_only_with_a_passphrase_that_took_a_code_and_brings_back_
     with open_home(spare.home) as home:
         assert (len([*home.accounts]), home.accounts.tokens()) == (4, [])
     assert [*site.home.glob(".draft-*")] == []
+
+
+def test_health_does_not_blame_the_network_for_a_clock_that_has_jumped(site, monkeypatch):
+    client = site.signed_in()
+    monkeypatch.setattr(SystemClock, "has_jumped", lambda _: True)
+    monkeypatch.setattr(site.console, "now", lambda: replace(ACT.stamp, source=ClockSource.NONE))
+    checks = str(client("GET health")["checks"])
+    assert ("confirm-clock" in checks, "connect the network" in checks) == (True, False)
+
+
+def test_links_are_told_of_a_lockdown_although_no_terminal_runs(site):
+    site("door", "lockdown")
+    with open_home(site.home) as home:
+        assert door_news(home) == DoorNews(running=False, suspended="lockdown")

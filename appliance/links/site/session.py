@@ -109,7 +109,7 @@ class Session:
 
     def _report(self, is_complete: bool) -> None:
         if (now := time.monotonic()) >= self._look_at:
-            self._look_at, news = now + LOOK_SECONDS, door_news(self._home.folder)
+            self._look_at, news = now + LOOK_SECONDS, door_news(self._home)
             if news != self._news or now >= self._report_at:
                 self._server.report(self._context.door, is_complete, news)
                 self._news, self._report_at = news, now + REPORT_SECONDS

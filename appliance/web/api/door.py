@@ -1,7 +1,5 @@
 """The door's state, its alarms, and what can be done to it."""
 
-from contextlib import suppress
-
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
@@ -9,8 +7,8 @@ from appliance.access.alarms import Alarm
 from appliance.access.records import Outcome
 from appliance.access.rules import Refusal
 from appliance.daemon.control import Request
-from appliance.errors import HandgateError
 from appliance.geometry.ailments import Ailment
+from appliance.links.door import door_status
 from appliance.web.api.common import Done, Why, done
 from appliance.web.desk import Guarding, Reading, Unlocking
 from appliance.web.settings import read_settings
@@ -35,11 +33,7 @@ class DoorState(BaseModel):
 def door_state(desk: Reading) -> DoorState:
     """The door, its alarms, and whatever ails the terminal."""
     remote_unlock = read_settings(desk.home.folder).remote_unlock
-    with suppress(HandgateError):
-        status = desk.console.ask().model_dump(include={*DoorState.model_fields})
-        return DoorState(running=True, remote_unlock=remote_unlock, **status)
-    suspended = desk.home.journal.suspension()
-    return DoorState(running=False, remote_unlock=remote_unlock, suspended=suspended)
+    return DoorState(remote_unlock=remote_unlock, **door_status(desk.home))
 
 
 @router.post("/unlock")

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from appliance.access.records import Outcome
 from appliance.daemon.storage import LOW_DISK_BYTES
 from appliance.doctor.findings import REMEDIES
+from appliance.geometry.ailments import Ailment
 from appliance.links.status import troubles
 from appliance.store.health import Result
 from appliance.store.home import Home
@@ -100,7 +101,8 @@ def checks(desk: Desk, door: DoorState) -> Iterator[Check]:
         )
     elif not door.ailments:
         yield Check(name="Terminal", result="ok", detail="Running, with nothing that needs care")
-    for ailment in door.ailments:
+    jumps = [Ailment.CLOCK_JUMPED] if desk.console.clock_has_jumped() else []
+    for ailment in dict.fromkeys([*door.ailments, *jumps]):
         detail = f"{ailment.capitalize()}: {REMEDIES[ailment]}"
         yield Check(name="Terminal", result="failed", detail=detail)
     if home.invitation.stands(now):
@@ -108,7 +110,7 @@ def checks(desk: Desk, door: DoorState) -> Iterator[Check]:
         yield Check(name="Access", result="warning", detail=detail)
     if now.trusted:
         yield Check(name="Clock", result="ok", detail=f"Kept by {now.source.name}")
-    else:
+    elif not jumps:
         detail = "Nothing vouches for the time: connect the network, or fit a real-time clock"
         yield Check(name="Clock", result="warning", detail=detail)
     if (free := shutil.disk_usage(home.folder).free) >= LOW_DISK_BYTES:  # or else it is an ailment
