@@ -1,9 +1,9 @@
 """handgate backup, handgate restore"""
 
 import sys
-from getpass import getpass
 from pathlib import Path
 
+from appliance.cli import questions
 from appliance.cli.acting import act_now
 from appliance.cli.common import say
 from appliance.errors import HandgateError
@@ -16,10 +16,7 @@ from appliance.store.home import KEY, WIRING, open_home
 def back_up(folder: Path, path: Path, passphrase_file: Path | None) -> None:
     with open_home(folder) as home:
         backup.check_destination(path)
-        passphrase = _passphrase(passphrase_file)
-        key = sealing_key(passphrase)
-        if passphrase_file is None and getpass("Again: ").strip() != passphrase:
-            raise HandgateError("the two passphrases differ")
+        key = sealing_key(_passphrase(passphrase_file, is_new=True))
         backup.back_up(home, path, key, act_now(home.journal))
     say(f"Wrote {path}. Nothing can open it without the passphrase.")
 
@@ -51,10 +48,10 @@ def restore(folder: Path, path: Path, passphrase_file: Path | None, replace: boo
         )
 
 
-def _passphrase(file: Path | None) -> str:
+def _passphrase(file: Path | None, is_new: bool = False) -> str:
     """Spaces and a line's end round it are no part of it."""
     if file:
         return read_text(file, 1 << 20).strip()
     if not sys.stdin.isatty():
         raise HandgateError("with no terminal to ask at, give --passphrase-file")
-    return getpass("Passphrase: ").strip()
+    return questions.secret("Passphrase", is_new).strip()

@@ -4,15 +4,17 @@ import json
 import sys
 import time
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from appliance.access.records import Outcome
 from appliance.cli.common import say
-from appliance.errors import HandgateError, listing
+from appliance.errors import MOST_LISTED, HandgateError, NotFoundError, listing
 from appliance.files.dates import read_date
+from appliance.files.moments import day_in, only_reading, readings_of
 from appliance.office.lines import Lines
+from appliance.office.selection import read_outcome, uuids_with
 from appliance.store.home import Home, open_home, open_journal
 from appliance.store.journal import Wanted
 
@@ -32,8 +34,9 @@ def run(
     with open_home(folder) as home:
         lines = Lines(home)
         since, before = (_moment(text, lines.zone, end) for end, text in enumerate(span))
+        actors = [actor for name in by for actor in _actors(home, name)]
         wanted = Wanted(
-            _uuids(home, ids), [*map(read_outcome, outcomes)], since, before, _actors(home, by)
+            uuids_with(home, ids), [*map(read_outcome, outcomes)], since, before, actors
         )
         wanted = wanted._replace(doors=[x for door in doors for x in home.doors.in_journal(door)])
         last = 10 if follow and last is None and not since else last
@@ -41,7 +44,7 @@ def run(
         while True:
             newest = home.journal.newest()
             for entry in home.journal.entries(wanted, after):
-                sys.stdout.write(f"{json.dumps(lines.of(entry))}\n")
+                sys.stdout.write(f"{json.dumps(lines.of(entry, with_resemblance=True))}\n")
                 after = entry.sequence
             if not follow:
                 return
@@ -55,7 +58,8 @@ def run(
 def audit(folder: Path, earlier: str | None) -> None:
     with open_journal(folder) as journal:
         newest = journal.newest()
-        faults = list(journal.faults())
+        # There can be one for each event, and those that are not listed are only counted.
+        faults = [x if place < MOST_LISTED else "" for place, x in enumerate(journal.faults())]
         if earlier:
             number, _, seal = earlier.strip().lower().partition(":")
             if not (number.isdecimal() and len(number) < 19 and seal):
@@ -71,36 +75,22 @@ def audit(folder: Path, earlier: str | None) -> None:
         print(mark)
 
 
-def _uuids(home: Home, ids: Sequence[str]) -> list[str]:
-    for typed_id in ids:
-        if not (typed_id and home.people.ever_with_id(typed_id)):
-            raise HandgateError(f"nobody has had the ID {typed_id[:40]!r}")
-    return [uuid for typed_id in ids for uuid in home.people.ever_with_id(typed_id)]
-
-
-def _actors(home: Home, names: Sequence[str]) -> list[str]:
+def _actors(home: Home, name: str) -> list[str]:
     """An ID, if anyone has had it; else a user of the shell or the console, or a token."""
-    kinds = ("", "shell user ", "console user ", "API token ")
-    named = {name: [kind + name for kind in kinds] for name in names}
-    return [actor for name in names for actor in home.people.ever_with_id(name) or named[name]]
-
-
-def read_outcome(text: str) -> Outcome:
-    try:
-        return Outcome(text.lower().replace("-", " ").replace("_", " "))
-    except ValueError as error:
-        raise HandgateError(f"an outcome is one of: {', '.join(Outcome)}") from error
+    with suppress(NotFoundError):
+        return uuids_with(home, [name])
+    return [kind + name for kind in ("", "shell user ", "console user ", "API token ")]
 
 
 def _moment(text: str | None, zone: ZoneInfo, days_on: int) -> datetime | None:
     """A day alone starts a span at its start, and ends one at its end."""
     if text is None:
         return None
-    try:
-        if ":" not in text:
-            midnight = datetime.combine(read_date(text), datetime.min.time(), zone)
-            return midnight + timedelta(days_on)
+    if ":" not in text and not day_in(text):
+        day = min(read_date(text), date.max - timedelta(2)) + timedelta(days_on)
+        return datetime.combine(day, datetime.min.time(), zone)
+    # ISO 8601 in any year: unlike a punch, an event can be of 1970.
+    with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text)
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(zone)
-    except (ValueError, OverflowError) as error:
-        raise HandgateError(f"{text[:40]!r} is not a time, such as 2030-12-25T08:00") from error
+    return datetime.fromtimestamp(only_reading(readings_of(text, zone), zone), zone)

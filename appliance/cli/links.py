@@ -11,14 +11,12 @@ from appliance.access.door_groups import read_door
 from appliance.cli import questions
 from appliance.cli.acting import acting
 from appliance.cli.common import say
-from appliance.cli.events import read_outcome
 from appliance.errors import HandgateError, NotFoundError
-from appliance.files.text import read_text
-from appliance.links.addresses import read_address, tls_context
+from appliance.links.addresses import read_address, read_authority
 from appliance.links.settings import FrappeSettings, LinkSettings, MqttSettings, WebhookSettings
 from appliance.links.status import NOT_RUNNING, link_states
 from appliance.office.lines import Lines
-from appliance.office.selection import working_day
+from appliance.office.selection import read_outcome, working_day
 from appliance.store.home import Home, is_linking, open_home
 from appliance.store.links import SITE
 
@@ -113,7 +111,7 @@ def show_parked(folder: Path) -> None:
         for link in home.links.all():
             for parked in home.links.parked(link.name):
                 entry = home.journal.readable(parked.sequence)
-                event = {"event": lines.of(entry) if entry else None}
+                event = {"event": lines.of(entry, with_resemblance=True) if entry else None}
                 print(json.dumps(parked._asdict() | event, ensure_ascii=False))
 
 
@@ -125,14 +123,6 @@ def retry(folder: Path, name: str, sequence: int | None) -> None:
 def dismiss(folder: Path, name: str, sequence: int | None) -> None:
     with acting(folder, "") as (home, act):
         say(f"Dismissed: {home.links.dismiss(name, sequence, act):,}.")
-
-
-def read_authority(path: Path | None) -> str | None:
-    if not path:
-        return None
-    blocks = re.findall("-+BEGIN CERTIFICATE-+[^-]+-+END CERTIFICATE-+", read_text(path, 1 << 20))
-    tls_context(pem := "\n".join(blocks) or "none")
-    return pem
 
 
 def _put(place: Place, kind: type[LinkSettings], **own: object) -> None:

@@ -106,8 +106,7 @@ def export(folder: Path, typed_id: str, holder: int | None, reason: str) -> None
                 "placements": [*map(_named, template.placements)],
                 "last_visits": [*map(_named, template.visits)],
             },
-            # Whom a hand resembles is someone else's secret.
-            "events": [{k: v for k, v in lines.of(x).items() if k != "resembles"} for x in entries],
+            "events": [*map(lines.of, entries)],
         }
     print(json.dumps(data, indent=1, ensure_ascii=False))
 

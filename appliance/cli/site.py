@@ -3,15 +3,15 @@
 import json
 import os
 import sys
-from getpass import getpass
 from pathlib import Path
 
 from appliance.access.door_groups import read_door
+from appliance.cli import questions
 from appliance.cli.acting import acting
 from appliance.cli.common import say
-from appliance.cli.links import read_authority
 from appliance.errors import HandgateError
 from appliance.files.private import write_private
+from appliance.links.addresses import read_authority
 from appliance.links.settings import Remote
 from appliance.links.site import administration, joining
 from appliance.links.site.connection import NeedsPasswordError, connected
@@ -127,4 +127,5 @@ def _owner(address: str, authority: Path | None) -> Remote:
     except NeedsPasswordError:
         if not sys.stdin.isatty():
             raise
-    return owner.model_copy(update={"secret": getpass("The database owner's password: ")})
+    password = questions.secret("The database owner's password", is_new=False)
+    return owner.model_copy(update={"secret": password})

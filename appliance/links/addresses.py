@@ -3,9 +3,11 @@
 import ipaddress
 import re
 import ssl
+from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from appliance.errors import HandgateError
+from appliance.files.text import read_text
 
 
 def is_this_machine(host: str) -> bool:
@@ -49,3 +51,11 @@ def tls_context(authority: str | None) -> ssl.SSLContext:
         return ssl.create_default_context(cadata=authority)
     except (ssl.SSLError, TypeError, ValueError) as error:
         raise HandgateError("--ca takes a certificate, as PEM") from error
+
+
+def read_authority(path: Path | None) -> str | None:
+    if not path:
+        return None
+    blocks = re.findall("-+BEGIN CERTIFICATE-+[^-]+-+END CERTIFICATE-+", read_text(path, 1 << 20))
+    tls_context(pem := "\n".join(blocks) or "none")
+    return pem

@@ -7,8 +7,7 @@ from appliance.office.lines import Lines
 from appliance.store.home import Home
 from appliance.store.journal import Entry
 
-# Whom a hand resembles would open the door. The rest are numbers of this terminal's own.
-_WITHHELD = {"resembles", "through", "seen", "unseen"}
+_WITHHELD = {"through", "seen", "unseen"}  # numbers of this terminal's own
 
 
 def type_of(outcome: str) -> str:
@@ -18,7 +17,7 @@ def type_of(outcome: str) -> str:
 def message_of(home: Home, entry: Entry) -> dict[str, Any]:
     lines, record = Lines(home), entry.record
     line = lines.of(entry)
-    details = {name: line[name] for name in record.details if name not in _WITHHELD}
+    details = {name: x for name, x in lines.details_of(entry).items() if name not in _WITHHELD}
     return {
         "key": entry.key,
         **{name: line[name] for name in ("time", "clock_trusted", "door")},

@@ -18,13 +18,18 @@ class Lines:
         """None for nobody, and for whoever has been forgotten."""
         return self._people.name_of(person) if person and self.id_of(person) else None
 
-    def of(self, entry: Entry) -> Details:
-        record, details = entry.record, entry.record.details
-        if "resembles" in details:
-            details = details | {"resembles": self.id_of(str(details["resembles"]))}
+    def details_of(self, entry: Entry, with_resemblance: bool = False) -> Details:
+        """Whom a hand resembles is a secret: it would open the door under that ID."""
+        details = dict(entry.record.details)
+        if (other := details.pop("resembles", None)) and with_resemblance:
+            details["resembles"] = self.id_of(str(other))
         if "at" in details:
             at = datetime.fromisoformat(str(details["at"])).astimezone(self.zone)
-            details = details | {"at": at.isoformat()}
+            details["at"] = at.isoformat()
+        return details
+
+    def of(self, entry: Entry, with_resemblance: bool = False) -> Details:
+        record, details = entry.record, self.details_of(entry, with_resemblance)
         is_a_uuid = record.by and " " not in record.by
         line: Details = {
             "sequence": entry.sequence,

@@ -1,12 +1,13 @@
-"""The days and the people that a user chooses."""
+"""The days, the people and the outcomes that a user chooses."""
 
 from collections.abc import Sequence
 from datetime import date
 
 from appliance.access.person import folded
+from appliance.access.records import Outcome
 from appliance.attendance.timecard import Worker
 from appliance.attendance.workdays import ONE_DAY, YEARS, Period
-from appliance.errors import HandgateError
+from appliance.errors import HandgateError, NotFoundError
 from appliance.files.dates import read_date
 from appliance.office.choices import Span
 from appliance.store.home import Home
@@ -50,6 +51,18 @@ def workers_with(home: Home, ids: Sequence[str]) -> list[Worker]:
     known = {folded(each.id) for each in workers if each.id}
     for typed_id in ids:
         if folded(typed_id) not in known:
-            raise HandgateError(f"nobody has had the ID {typed_id[:40]!r}")
+            raise NotFoundError(f"nobody has had the ID {typed_id[:40]!r}")
     wanted = {*map(folded, ids)}
     return [each for each in workers if not ids or folded(each.id) in wanted]
+
+
+def uuids_with(home: Home, ids: Sequence[str]) -> list[str]:
+    """Of whoever has had one of these. 42 finds 0042."""
+    return [each.uuid for each in workers_with(home, ids)] if ids else []
+
+
+def read_outcome(text: str) -> Outcome:
+    try:
+        return Outcome(text.lower().replace("-", " ").replace("_", " "))
+    except ValueError as error:
+        raise HandgateError(f"an outcome is one of: {', '.join(Outcome)}") from error

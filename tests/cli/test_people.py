@@ -280,6 +280,11 @@ def test_events_are_filtered_by_local_time_person_and_outcome(shell):
     assert found("--outcome", "accepted", "--from", "2020-01-02", "--to", "2020-01-02") == [6, 7]
     assert found("--outcome", "accepted", "--to", "2020-01-02T00:00") == [5, 8]
     assert found("--from", "2020-01-03", "--to", "2020-01-04") == []
+    assert found("--from", "1970-01-01T00:00Z", "--to", "2 Jan 2020 1am") == [5, 6, 8]
+    assert found("--from", "29/12/2019 08:00", "--to", "2020-01-01 23:00") == [8]
+    assert found("--id", "007", "--outcome", "accepted", "--to", "9999-12-31") == [5, 7, 8]
+    with pytest.raises(HandgateError, match="could be 2020-01-02 or 2020-02-01"):
+        found("--from", "01/02/2020 08:00")
 
 
 def test_following_prints_each_new_event_once(shell):

@@ -1,6 +1,5 @@
 """The journal, a page at a time."""
 
-from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Annotated
 
@@ -10,8 +9,8 @@ from pydantic import BaseModel, Field
 from appliance.access.records import Detail, Outcome
 from appliance.access.roles import Scope
 from appliance.attendance.workdays import ONE_DAY
-from appliance.errors import NotFoundError
 from appliance.office.lines import Lines
+from appliance.office.selection import uuids_with
 from appliance.store.journal import Entry, Wanted
 from appliance.web.api.common import MOST_NUMBER, PAGE, Given
 from appliance.web.desk import Desk, Reading
@@ -63,7 +62,9 @@ class Events(BaseModel):
 def list_events(asked: Annotated[Asked, Query()], desk: Reading) -> Events:
     """The newest events first; or, with `after`, in order, for a program that follows them."""
     journal, lines = desk.home.journal, Lines(desk.home)
-    wanted = Wanted(_uuids(desk, asked.person.strip()) if asked.person else (), asked.outcome)
+    wanted = Wanted(
+        uuids_with(desk.home, [asked.person.strip()] if asked.person else []), asked.outcome
+    )
     wanted = wanted._replace(doors=desk.home.doors.in_journal(asked.door) if asked.door else ())
     start = MOST_NUMBER if asked.before is None else asked.before
     if asked.day:
@@ -75,18 +76,9 @@ def list_events(asked: Annotated[Asked, Query()], desk: Reading) -> Events:
     return Events(events=[event_of(desk, lines, x) for x in entries[: asked.limit]], next=following)
 
 
-def _uuids(desk: Desk, who: str) -> Sequence[str]:
-    people = desk.home.people
-    if found := [who] if people.id_of(who) else who and people.ever_with_id(who):
-        return found
-    raise NotFoundError(f"nobody has had the ID {who!r}")
-
-
 def event_of(desk: Desk, lines: Lines, entry: Entry) -> Event:
     line, record = lines.of(entry), entry.record
     is_private = record.outcome in OF_PAY and not desk.may(Scope.HOURS)
-    details = {} if is_private else {name: line[name] for name in record.details}
-    if not desk.may(Scope.AUTHORITY):  # this hand would open the door under that ID
-        details.pop("resembles", None)
+    details = {} if is_private else lines.details_of(entry, desk.may(Scope.AUTHORITY))
     name = lines.name_of(record.person)
     return Event.model_validate(line | {"person": record.person, "name": name, "details": details})
