@@ -103,5 +103,8 @@ grep --quiet '^\[exposure\]' $home/rig.toml && is_calibrated=yes
 # Uncalibrated, it still serves exits, alarms and cards, and the console calibrates through it.
 if [[ $is_calibrated || ! $must_reboot ]]; then
     systemctl start handgate.service || fail "it does not start: 'sudo handgate doctor' says why"
+    if [[ $(systemctl show --value --property StatusText handgate.service) == "out of order"* ]]; then
+        fail "it is out of order: 'sudo handgate doctor' says why"
+    fi
 fi
 [[ $is_calibrated ]] || echo "Then: sudo handgate calibrate"

@@ -7,7 +7,8 @@ from appliance.access.settings import DoorSettings
 
 LATE_SECONDS = 1.0  # a door that was already moving as it locked has not been forced
 BELL_SECONDS = 1.0
-STUCK_SECONDS = 60.0  # for which an exit switch that stays on excuses an opening
+STUCK_SECONDS = 60.0  # for which an exit switch may stay on, or keep asking
+PAUSE_SECONDS = 2.0  # past an unlock, after which the next request starts afresh
 _RAISED_BY = {
     Switch.TAMPER: Alarm.TAMPER,
     Switch.LOCKDOWN: Alarm.LOCKDOWN_SWITCH,
@@ -21,7 +22,7 @@ class Door:
         self.stands_unlocked = False  # for an unlock period
         self._settings = settings
         self._locks_at = self._may_open_until = self._held_at = -math.inf
-        self._exit_on_at = self._exit_told_at = -math.inf
+        self._exit_on_at = self._exit_told_at = self._asking_since = -math.inf
         self._is_forced = False
         self._raised_until: dict[Alarm, float] = {}
 
@@ -51,8 +52,10 @@ class Door:
         elif switch is Switch.CONTACT:
             self._closed(now)
         elif switch is Switch.EXIT and on:
+            if not self._is_still_asking(now):
+                self._asking_since = now
             self._exit_on_at = now
-            return not is_as_found and self._let_out(now)
+            return not (is_as_found or self._is_exit_stuck(now)) and self._let_out(now)
         elif switch in _RAISED_BY and on:
             self.raise_alarm(_RAISED_BY[switch], now)
         return False
@@ -85,7 +88,13 @@ class Door:
         return is_new
 
     def _is_exit_stuck(self, now: float) -> bool:
-        return Switch.EXIT in self.switches and now >= self._exit_on_at + STUCK_SECONDS
+        """One that keeps closing would hold the door unlocked for as long as it did."""
+        is_held = Switch.EXIT in self.switches and now >= self._exit_on_at + STUCK_SECONDS
+        has_kept_asking = self._exit_on_at >= self._asking_since + STUCK_SECONDS
+        return is_held or (has_kept_asking and self._is_still_asking(now))
+
+    def _is_still_asking(self, now: float) -> bool:
+        return now < self._exit_on_at + self._settings.unlock_seconds + PAUSE_SECONDS
 
     def _expect_someone(self, now: float) -> None:
         self._may_open_until = now + self._settings.unlock_seconds + LATE_SECONDS
@@ -94,6 +103,8 @@ class Door:
         self._held_at = now + self._settings.held_open_seconds
         is_leaving = Switch.EXIT in self.switches and not self._is_exit_stuck(now)
         is_allowed = is_expected or is_leaving or self.stands_unlocked
+        if not self._is_exit_stuck(now):  # a crowd is leaving
+            self._asking_since = now
         if self._settings.forced_alarm and not is_allowed:
             self._is_forced = True
             self.raise_alarm(Alarm.FORCED, now)

@@ -75,7 +75,8 @@ def jobs_of(figures: Figures) -> str:
 
 
 def left_unfinished(kind: str) -> str:
-    return f"{kind} has not finished. If it is not still running, do it again."
+    remedy = "do it again, or give it up with `handgate periods approve --anyway`"
+    return f"{kind} has not finished. If it is not still running, {remedy}."
 
 
 def described(problem: Problem, when: date, workdays: Workdays) -> str:

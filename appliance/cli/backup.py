@@ -10,7 +10,7 @@ from appliance.errors import HandgateError
 from appliance.files.sealed import sealing_key
 from appliance.files.text import read_text
 from appliance.store import backup
-from appliance.store.home import KEY, WIRING, open_home
+from appliance.store.home import WIRING, open_home
 
 
 def back_up(folder: Path, path: Path, passphrase_file: Path | None) -> None:
@@ -25,8 +25,8 @@ def restore(folder: Path, path: Path, passphrase_file: Path | None, replace: boo
     if not path.is_file():
         raise HandgateError(f"{path} is not a file")
     done = backup.restore(path, folder, _passphrase(passphrase_file), act_now(), replace)
-    if done is None:
-        say(f"Put {KEY} back. Nothing else needed restoring, so nothing has been lost.")
+    if isinstance(done, list):
+        say(f"Put back {' and '.join(done)}, and changed nothing else. Now run `handgate doctor`.")
         return
     say(f"Restored the settings, the journal and the people ({done.people:,}) into {folder}.")
     if done.is_in_a_site:

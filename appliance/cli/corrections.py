@@ -62,7 +62,7 @@ def add_leave(
             raise HandgateError(f"nothing was added. {error}") from error
         bulk.write_hours(
             home,
-            "An addition of leave",
+            f"The addition of {kind} leave on {', '.join(days)}",
             grants,
             lambda some: added.append(Clerk(home, act).grant(some)),
         )

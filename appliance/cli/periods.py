@@ -22,8 +22,10 @@ def show(folder: Path) -> None:
             print(json.dumps({x: line.get(x) for x in ("from", "to", "by", "time", "reason")}))
 
 
-def approve(folder: Path, day: str, reason: str) -> None:
+def approve(folder: Path, day: str, reason: str, anyway: bool) -> None:
     with acting(folder, reason) as (home, act):
+        for kind in home.timebook.unfinished() if anyway else ():
+            home.timebook.set_unfinished(kind, False)
         period = home.timebook.period_of(day_in_period(day, home.timebook, act.stamp.at))
         try:
             people, total = pay_periods.approve(home, period, act)

@@ -205,11 +205,18 @@ def list_periods(home: Home = DEFAULT_HOME) -> None:
 
 
 @periods_app.command("approve")
-def approve_period(day: Day, reason: Reason = "approved", home: Home = DEFAULT_HOME) -> None:
+def approve_period(
+    day: Day,
+    reason: Reason = "approved",
+    home: Home = DEFAULT_HOME,
+    anyway: Annotated[
+        bool, typer.Option("--anyway", help="Give up an import that was interrupted.")
+    ] = False,
+) -> None:
     """Lock the hours of a period that has ended, and has no open exception."""
     from appliance.cli import periods
 
-    periods.approve(home, day, reason)
+    periods.approve(home, day, reason, anyway)
 
 
 @periods_app.command("reopen")

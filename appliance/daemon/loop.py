@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
+from appliance.access.alarms import Alarm
 from appliance.daemon.control import Listener
 from appliance.daemon.counter import Counter
 from appliance.daemon.keeper import Keeper
@@ -84,6 +85,8 @@ class Daemon:
     def _ailments(self) -> list[Ailment]:
         lookout = self.lookout
         found = {lookout.bar, lookout.ailment, lookout.care.ailment, *self._hardware.ailments()}
+        if Alarm.EXIT_STUCK in self.keeper.entrance.alarms and Ailment.CHATTER not in found:
+            found.add(Ailment.STUCK_KEY)
         found |= self._storage.ailments(self._now())
         return [each for each in Ailment if each in found]
 

@@ -3,6 +3,7 @@
 import logging
 import select
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from appliance.access.alarms import Switch
@@ -17,6 +18,7 @@ from appliance.hardware.assembly import WiredPins, assembled
 from appliance.hardware.clock import SystemClock
 from appliance.hardware.interfaces import Hardware
 from appliance.hardware.systemd import feed_watchdog
+from appliance.hardware.wiring import OsdpPanel, Wiring
 from appliance.store.home import PANEL_KEY, Home, open_home, read_settings
 from appliance.terminal.messages import Sensed
 from appliance.terminal.outputs import AUXILIARIES, Output, Signals
@@ -30,10 +32,11 @@ log = logging.getLogger(__name__)
 
 def await_home(folder: Path, pins: WiredPins, stack: ExitStack) -> Home:
     """Opened on the stack, as soon as it can be."""
-    if not isinstance(found := _home_or_cause(folder, stack), str):
+    if not isinstance(found := _home_or_cause(folder, pins.wiring, stack), str):
         return found
+    alone = replace(pins, wiring=pins.wiring.model_copy(update={"panel": None}))
     with (
-        assembled(pins, clock := SystemClock(), folder / PANEL_KEY) as hardware,
+        assembled(alone, clock := SystemClock(), folder / PANEL_KEY) as hardware,
         closing(Relay(pins, clock)) as relay,
     ):
         standby = Standby(folder, hardware, relay)
@@ -42,14 +45,19 @@ def await_home(folder: Path, pins: WiredPins, stack: ExitStack) -> Home:
             retry_at = clock.monotonic() + RETRY_SECONDS
             while clock.monotonic() < retry_at:
                 standby.step()
-            found = _home_or_cause(folder, stack)
+            found = _home_or_cause(folder, pins.wiring, stack)
+        standby.step()  # now that it can write
     return found
 
 
-def _home_or_cause(folder: Path, stack: ExitStack) -> Home | str:
+def _home_or_cause(folder: Path, wiring: Wiring, stack: ExitStack) -> Home | str:
     if cause := why_unwritable(folder):
         return f"{Ailment.UNWRITABLE}: {cause}"
     try:
+        if isinstance(wiring.panel, OsdpPanel) and wiring.panel.secure:
+            from appliance.hardware.drivers.osdp_uplink import read_key
+
+            read_key(folder / PANEL_KEY)
         return stack.enter_context(open_home(folder))
     except HandgateError as error:
         return str(error)
@@ -63,7 +71,7 @@ class Standby:
             self._settings = read_settings(folder).door
         self._door, self._signals = Door(self._settings), Signals()
         self._levels: dict[Output, bool] = {}
-        self._told = ""
+        self._told, self._was_opened = "", False
         self._signals.give(Prompt.FAULT, hardware.clock.monotonic())
 
     def tell(self, cause: str) -> None:
@@ -81,8 +89,9 @@ class Standby:
         for each in hardware.inputs.take():
             if isinstance(each, Sensed):
                 door.sense(each.switch, each.on, now, each.is_as_found)
+                self._was_opened |= Switch.TAMPER in door.switches
         self._relay.hold_until(now + door.pulse_left(now))
-        if Switch.TAMPER in door.switches and not (self._folder / TAMPERED).exists():
+        if self._was_opened and not (self._folder / TAMPERED).exists():
             with suppress(HandgateError):
                 write_private(self._folder / TAMPERED, b"")
         alarms = door.alarms(now)

@@ -68,7 +68,10 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
     records = (act.record(Outcome.PUNCH_IMPORTED, x, **punch_details(p)) for p, x in new)
     if not options.dry_run:
         bulk.write_hours(
-            home, "An import of punches", records, lambda some: home.journal.extend(some, act.stamp)
+            home,
+            _described(home, by_person),
+            records,
+            lambda some: home.journal.extend(some, act.stamp),
         )
     counts = f"{len(new):,} added, {count - len(new) - len(errors):,} here already"
     counts += f", {len(errors):,} skipped" if errors else ""
@@ -82,6 +85,13 @@ def take(home: Home, act: Act, path: Path, options: Options) -> list[str]:
         notes.append(f"Dated after today, perhaps by a wrong clock: {ahead:,}.")
     late = count_in(home.timebook.locks(), (punch.at for punch, _ in new))
     return [*notes, *(came_late(*each, options.advice) for each in late.items())]
+
+
+def _described(home: Home, by_person: dict[str, list[Read]]) -> str:
+    """The same for the same file, whatever its name."""
+    moments = [row.readings[0] for rows in by_person.values() for row in rows] or [0]
+    first, last = (home.timebook.workdays.local(end(moments)) for end in (min, max))
+    return f"The import of {len(moments):,} punches from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
 
 
 def _read(

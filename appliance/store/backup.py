@@ -3,6 +3,7 @@
 The wiring is left behind. On another unit, the wrong relay polarity would hold the door open.
 """
 
+import dataclasses
 import os
 from contextlib import closing, nullcontext, suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 from appliance.access.records import Act, Outcome
-from appliance.access.stamp import Stamp
+from appliance.access.stamp import ClockSource, Stamp
 from appliance.errors import HandgateError
 from appliance.files.private import put_in_place, replacing, write_private
 from appliance.files.sealed import seal, unseal
@@ -29,6 +30,7 @@ from appliance.store.home import (
     linking,
     open_home,
     read_key,
+    read_settings,
 )
 
 CARRIED = (CONFIG, RIG, KEY)
@@ -67,8 +69,10 @@ def back_up(home: Home, path: Path, key: bytes, act: Act) -> None:
     home.journal.note(act, Outcome.BACKED_UP)
 
 
-def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) -> Restored | None:
-    """Nothing changes until the backup has opened whole. None if only the key was wanted."""
+def restore(
+    path: Path, folder: Path, passphrase: str, act: Act, replace: bool
+) -> Restored | list[str]:
+    """Nothing changes until the backup has opened whole. It may need to mend only some files."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     links = linking(folder) if (folder / KEY).exists() else nullcontext()
     with exclusively(folder), links, draft_folder(folder, path.stat().st_size) as drafts:
@@ -77,13 +81,17 @@ def restore(path: Path, folder: Path, passphrase: str, act: Act, replace: bool) 
             unseal(sealed, plain, passphrase)
         _unpack(drafts)
         with open_home(drafts) as home:
-            lacks_the_key = _lacks_the_key(folder, home)
+            damaged = _damaged_files(folder, home)
             home.journal.renew_epoch()
-            home.journal.note(act, Outcome.RESTORED)
-        if lacks_the_key:  # also for what is set aside, whose punches are still to be taken out
-            write_private(folder / KEY, (drafts / KEY).read_bytes())
-            if not replace:
-                return None
+            # Nothing has yet compared the clock with the backup's last event.
+            unvouched = dataclasses.replace(act.stamp, source=ClockSource.NONE)
+            home.journal.note(act._replace(stamp=unvouched), Outcome.RESTORED)
+        for name in damaged:  # also for what is set aside, whose punches are still to be taken out
+            if name == CONFIG and (folder / name).exists():  # it may have only a slip
+                write_private(folder / f"{name}.damaged", (folder / name).read_bytes())
+            write_private(folder / name, (drafts / name).read_bytes())
+        if damaged and not replace:
+            return damaged
         if not replace and (there := _people_in(folder)):
             raise HandgateError(
                 f"{folder} has people of its own ({there:,}): --replace sets them aside"
@@ -124,12 +132,19 @@ def _unpack(folder: Path) -> None:
         connection.execute("UPDATE terminal SET console_code = NULL")
 
 
-def _lacks_the_key(folder: Path, backup: Home) -> bool:
+def _damaged_files(folder: Path, backup: Home) -> list[str]:
+    """Beside a database that the backup was made from."""
+    damaged = {KEY, CONFIG}
     with suppress(HandgateError), closing(Database(folder / DATABASE)) as database:
         with suppress(HandgateError):
-            return not read_key(folder, database)
-        return key_check_of(database) == backup.vault.check
-    return False
+            read_key(folder, database)
+            damaged.remove(KEY)
+        with suppress(HandgateError):
+            read_settings(folder)
+            damaged.remove(CONFIG)
+        if key_check_of(database) == backup.vault.check:
+            return sorted(damaged)
+    return []
 
 
 def _people_in(folder: Path) -> int:

@@ -158,7 +158,10 @@ def _check_database(folder: Path) -> None:
 def read_settings(folder: Path) -> Settings:
     if not (folder / CONFIG).exists():
         raise HandgateError(f"{folder / CONFIG} is missing: `handgate setup` writes one")
-    return read_toml(folder / CONFIG, Settings)
+    try:
+        return read_toml(folder / CONFIG, Settings)
+    except HandgateError as error:
+        raise type(error)(f"{error}; or `handgate restore` takes it alone from a backup") from error
 
 
 def read_key(folder: Path, database: Database) -> Vault:

@@ -29,6 +29,10 @@ _SEALED = (
 )
 _COLUMNS = f"{_SEALED}, key"
 _INSERT = f"INSERT INTO events ({_SEALED}, seal) VALUES ({', '.join('?' * 13)})"
+_ADVANCE = (  # never back, or one late writer could vouch for a clock that has jumped
+    "UPDATE terminal SET link = ?1, last_trusted ="
+    " iif(?2 IS NULL OR julianday(last_trusted) > julianday(?2), last_trusted, ?2)"
+)
 _SUSPENDING = ("all clear", "lockdown", "tamper", "tamper excused")
 _LAST_OF_EACH = "SELECT " + ", ".join(
     "(SELECT ifnull(max(sequence), 0) FROM events INDEXED BY suspensions"
@@ -105,7 +109,9 @@ class Journal:
 
     def last_trusted_time(self) -> datetime | None:
         utc = self._database.value("SELECT last_trusted FROM terminal")
-        return datetime.fromisoformat(utc) if utc else None
+        with suppress(TypeError, ValueError):  # none yet; or damaged, until the next event
+            return datetime.fromisoformat(utc).astimezone(UTC)
+        return None
 
     def confirm_clock(self, act: Act) -> None:
         """Whatever earlier events say the time has been."""
@@ -223,8 +229,7 @@ class Journal:
                 seal = self._seal(link, row := (sequence, epoch, *when, *what, door, origin))
                 connection.execute(_INSERT, (*row, seal))
                 link = self._link(seal)
-            query = "UPDATE terminal SET link = ?, last_trusted = ifnull(?, last_trusted)"
-            connection.execute(query, (link, when[0] if stamp.trusted and not origin else None))
+            connection.execute(_ADVANCE, (link, when[0] if stamp.trusted and not origin else None))
 
     def _numbers(self, wanted: Wanted, start: int, most: int, backwards: bool) -> list[int]:
         beyond, order = ("<", "DESC") if backwards else (">", "ASC")

@@ -12,6 +12,7 @@ from appliance.web.guesses import Guesses
 from appliance.web.jobs import Jobs
 from appliance.web.sessions import Sessions
 
+RECALL_SECONDS = 1.0
 VIEW_SECONDS = 0.1  # for which viewers share one answer, so that more cost the door loop no more
 
 
@@ -30,11 +31,12 @@ class Console:
         self._viewing = Lock()
 
     def now(self) -> Stamp:
-        if self.clock_has_jumped():  # it may have been confirmed since
+        if self._clock.monotonic() >= self._recall_at:
             self._recall_the_time()
         return self._clock.stamp()
 
     def clock_has_jumped(self) -> bool:
+        self._recall_the_time()
         return self._clock.has_jumped()
 
     def ask(self, request: Request | None = None) -> Status:
@@ -52,6 +54,7 @@ class Console:
         return view
 
     def _recall_the_time(self) -> None:
+        self._recall_at = self._clock.monotonic() + RECALL_SECONDS
         with open_journal(self.folder) as journal:
             self._clock.last_trusted = journal.last_trusted_time()
 

@@ -79,15 +79,26 @@ def test_an_interrupted_import_says_so_and_the_next_finishes_it(office, in_each_
 @pytest.mark.parametrize("change", ["punches", "leave"])
 def test_payroll_waits_for_hours_that_were_only_partly_written(office, in_each_gap, change):
     gusto = ("timesheet", "--period", "2025-03-03", "--format", "gusto")
-    in_each_gap(interrupt)
-    with pytest.raises(HandgateError, match="only part"):
-        CHANGES[change](office)
+    with open_home(office.home) as home:
+        before = home.journal.newest()
+        in_each_gap(lambda: home.journal.newest() > before and interrupt())
+        with pytest.raises(HandgateError, match="only part"):
+            CHANGES[change](office)
     in_each_gap(lambda: None)
+    office.take("id,time,direction\n42,2025-03-20 08:00,in\n")  # another file
     assert "has not finished" in office(*gusto, status=3).stderr
     with pytest.raises(HandgateError, match="has not finished"):
         CHANGES["approval"](office)
     CHANGES[change](office)
     CHANGES["approval"](office)
+
+
+def test_an_interrupted_import_can_be_given_up(office, in_each_gap):
+    in_each_gap(interrupt)
+    with pytest.raises(HandgateError, match="only part"):
+        office.take(PUNCHES.replace("03-10", "03-24"))
+    in_each_gap(lambda: None)
+    assert "Approved" in office("periods", "approve", "2025-03-03", "--anyway").stderr
 
 
 def test_the_hours_of_an_interrupted_approval_count_for_nothing(office, in_each_gap):

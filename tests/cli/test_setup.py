@@ -89,7 +89,7 @@ def test_each_file_that_is_lost_has_a_way_back(pi):
     assert "`handgate setup` writes one" in pi.handgate("events").stderr
     pi.handgate(*options)
     (pi.home / "rig.toml").write_text("lamp_level = 0,54")
-    assert "`handgate calibrate` writes a new one" in pi.handgate("events").stderr
+    assert "`handgate calibrate` writes a new one" in pi.handgate("doctor").stdout
     (pi.home / "wiring.toml").write_text("")
     assert "delete the file to start afresh" in pi.handgate(*options).stderr
 

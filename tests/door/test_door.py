@@ -41,6 +41,21 @@ def test_an_exit_button_that_sticks_is_reported_and_excuses_no_forced_door(unit)
     assert unit.outcomes == ["exit request", "exit stuck", "forced"]
 
 
+def test_an_exit_switch_that_keeps_closing_unlocks_for_a_minute_only_until_it_pauses(unit):
+    for _ in range(50):
+        unit.press_exit().wait(3, tick=0.5)
+    assert unit.history("relay") == {"relay": [(0, 61)]}
+    assert unit.outcomes == ["exit request"] * 20 + ["exit stuck"]
+    assert unit.wait(4).press_exit().is_unlocked
+
+
+def test_a_crowd_can_go_on_leaving(unit):
+    for _ in range(50):
+        assert unit.press_exit().is_unlocked
+        unit.open_door().wait(2, tick=1).shut_door().wait(1, tick=1)
+    assert {*unit.outcomes} == {"exit request"}
+
+
 def test_a_press_at_the_end_of_an_unlock_gets_its_own_four_seconds(unit):
     assert unit.press_exit().wait(3.9).press_exit().wait(9).history() == {"relay": [(0, 7.9)]}
 

@@ -87,6 +87,9 @@ class Card:
         for node in self._names.values():
             node.lose_power(lambda: chance.random() < share)
 
+    def decay(self, path):
+        self._names[path].data[0] ^= 1
+
     def files(self):
         return {path: bytes(x.data) for path, x in self._names.items() if stat.S_ISREG(x.mode)}
 

@@ -76,4 +76,5 @@ def test_memory_descriptors_and_decision_time_stay_flat(studio, note):
     early, late = stretches[:3], stretches[-3:]
     assert stretches[-1].resident_kb - stretches[0].resident_kb < MOST_GROWTH_KB
     assert len({each.descriptors for each in stretches}) == 1
+    assert min(x.median_ms for x in late) < MOST_SLOWING * min(x.median_ms for x in early)
     assert min(x.quick_ms for x in late) < MOST_SLOWING * min(x.quick_ms for x in early)

@@ -82,7 +82,7 @@ def journal(pi, *outcomes):
 
 
 def damage(path, harm):
-    """In place, as a failing card does it. What it returns mends it."""
+    """In place. What it returns mends it."""
     sound = path.read_bytes()
     path.write_bytes(harm(sound))
 
@@ -168,14 +168,14 @@ def test_a_store_that_will_not_open(pi, name, harm):
     assert len(journal(pi, Outcome.ENROLLED)) == 4
 
 
-def test_a_case_that_is_opened_while_the_store_will_not_open_is_remembered(pi):
-    mend = damage(pi.home / KEY, flipped)
+def test_a_case_that_is_opened_while_nothing_can_be_written_is_remembered(pi, card):
+    card.become("read-only")
     with pi.running() as terminal:
         terminal.shows("Out of order")
-        pi.header.ground(PINS[Switch.TAMPER], False)
-        until((pi.home / "tampered").exists)
-        pi.header.ground(PINS[Switch.TAMPER], True)
-        mend()
+        for is_shut in (False, True):
+            pi.header.ground(PINS[Switch.TAMPER], is_shut)
+            time.sleep(1)
+        card.become("sound")
         terminal.shows("No entry: The case has been opened")
 
 
@@ -207,6 +207,23 @@ def test_a_database_that_is_deleted_under_the_terminal_takes_no_punch(pi):
         lines = attendant.terminal.rest()
     assert not [x for x in lines if x.startswith("In:") or KEPT in x]
     assert "has been deleted or replaced" in lines[-1]
+
+
+def test_a_database_that_is_replaced_under_the_terminal_is_not_spoilt(pi):
+    shutil.copy(pi.home / DATABASE, pi.home / "older")
+    with attended(pi) as attendant:
+        assert attendant.visit("in") is Prompt.PUNCHED_IN
+        (pi.home / "older").replace(pi.home / DATABASE)
+        attendant.terminal.rest()
+    assert (pi.doctor().get("store"), len(journal(pi))) == (None, 8)
+
+
+def test_a_file_that_decays_with_no_change_of_date(pi, card):
+    with attended(pi) as attendant:
+        time.sleep(2)  # for its first self-check, which the skip would cut into
+        card.decay(f"/home/{KEY}")
+        pi.dials.skipped += 3600
+        attendant.sees(Ailment.DAMAGED_FILE, "store", KEY)
 
 
 @pytest.mark.parametrize("name", [KEY, RIG, CONFIG])

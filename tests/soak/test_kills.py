@@ -44,7 +44,7 @@ class Ordeal:
         self.pi, self.card, self.chance = pi, card, random.Random(seed)
         self.tally, self._monkeypatch = Counter(), monkeypatch
         self._promises, self._backups, self._restored = [], [], set()
-        self._hands, self._pulses, self._names = {str(x): x for x in PEOPLE}, 0, count()
+        self._hands, self._names = {str(x): x for x in PEOPLE}, count()
         (pi.folder / "passphrase").write_text(PASSPHRASE)
         self._spans = {}
         for activity in ACTIVITIES:  # undisturbed, to learn how long each is
@@ -56,6 +56,8 @@ class Ordeal:
         pi.dials.skipped += 7200  # so that no lockout stands
         pi.dials.migrations += activity == "migration"
         pi.lift()
+        pi.pulses()
+        self._born = pi.dials.monotonic()
         with ExitStack() as stack, suppress(EndedError):
             commands = [terminal := stack.enter_context(pi.running())]
             stack.callback(self.card.kill_after, 0, ())
@@ -73,9 +75,9 @@ class Ordeal:
             while span:
                 self._punching(terminal)
         assert terminal.process.exitcode == -signal.SIGKILL, terminal.last_line
-        self._pulses += pi.pulses()
 
     def recover(self, loses_power):
+        self._pulses = self.pi.pulses()
         if loses_power:
             self.card.cut_power(self.chance.random())
             self.pi.power_on()
@@ -97,7 +99,8 @@ class Ordeal:
             _check_whole(home)
             entries = list(home.journal.entries())
             self._check_promises(home, entries)
-        accepts = sum(each.record.outcome is Outcome.ACCEPTED for each in entries)
+        recent = (each.record.outcome for each in entries if each.stamp.monotonic > self._born)
+        accepts = sum(each is Outcome.ACCEPTED for each in recent)
         assert self._pulses <= accepts, "the door opened unrecorded"
         assert all((copy / name).exists() for name in self._backups), "a backup was lost"
         for file in sorted({*copy.glob("*.backup")} - self._restored):
@@ -199,6 +202,7 @@ def test_nothing_that_was_acknowledged_is_lost(pi, card, monkeypatch, note, numb
         ordeal.recover(loses_power := kill % 2)
         ordeal.check()
         ordeal.tally.update({"kills": 1, "power cuts": loses_power})
+    assert ordeal.tally["kills with the door unlocked"]
     for each in ordeal.tally.items():
         note(*each)
 

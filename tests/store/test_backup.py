@@ -1,10 +1,13 @@
 import os
 import stat
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 from appliance.access.settings import Settings
+from appliance.access.stamp import ClockSource
 from appliance.errors import HandgateError
 from appliance.files import sealed
 from appliance.files.sealed import sealing_key
@@ -130,9 +133,36 @@ def test_a_damaged_key_alone_is_put_back_and_nothing_since_is_lost(door, file, m
         (door.folder / "master.key").write_bytes(key)
     with pytest.raises(HandgateError, match="takes the key alone"), open_home(door.folder):
         pass
-    assert restore(file, door.folder) is None
+    assert restore(file, door.folder) == ["master.key"]
     with open_home(door.folder) as home:
         np.testing.assert_equal(home.templates.hand_of(uuid_of(home, "later")), millimetres(2))
+
+
+def test_damaged_settings_alone_are_put_back(door, file):
+    (door.folder / "config.toml").write_bytes(b"\xff")
+    assert restore(file, door.folder) == ["config.toml"]
+    with open_home(door.folder) as home:
+        assert home.settings.timezone == "Asia/Tokyo"
+    assert (door.folder / "config.toml.damaged").read_bytes() == b"\xff"
+
+
+def test_only_a_confirmation_takes_the_last_trusted_time_back_and_no_restore_moves_it(
+    door, tmp_path
+):
+    def act(year):
+        utc = datetime(year, 1, 1, tzinfo=UTC)
+        return ACT._replace(stamp=replace(ACT.stamp, utc=utc, source=ClockSource.NTP))
+
+    door.database.change("UPDATE terminal SET last_trusted = 'damaged'")
+    assert door.journal.last_trusted_time() is None
+    for year in (2040, 2030):
+        door.journal.note(act(year), "lockdown")
+    assert door.journal.last_trusted_time().year == 2040
+    door.journal.confirm_clock(act(2030))
+    backup.back_up(door, tmp_path / "again", sealing_key(PASSPHRASE), act(2030))
+    backup.restore(tmp_path / "again", tmp_path / "spare", PASSPHRASE, act(2050), False)
+    with open_home(tmp_path / "spare") as spare:
+        assert spare.journal.last_trusted_time().year == 2030
 
 
 def test_another_terminals_key_is_never_put_in_place(file, tmp_path, millimetres):

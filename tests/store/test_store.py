@@ -190,7 +190,11 @@ def test_a_migration_that_fails_changes_nothing(home, folder, sql):
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
-    [(DATABASE, b"", "is empty"), (DATABASE, b"x" * 999, "not a database"), (KEY, b"x", "1 bytes")],
+    [
+        (DATABASE, b"", "is empty"),
+        (DATABASE, b"x" * 999, "not a database"),
+        (KEY, b"x", "is damaged"),
+    ],
 )
 def test_a_damaged_file_is_named_and_left_as_it_is(folder, name, content, message):
     (folder / name).write_bytes(content)

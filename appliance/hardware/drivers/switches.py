@@ -28,12 +28,11 @@ class Switches:
 
     @property
     def stuck(self) -> list[Contact]:
-        """Of those that are made to be pressed."""
+        """The door knows of its own switches."""
         held = (
             x for x, since in self._on_since.items() if time.monotonic() > since + STUCK_SECONDS
         )
-        pressed = (x for x in held if x is Switch.EXIT or not isinstance(x, Switch))
-        return [each for each in pressed if each not in self.chatter.pinned]
+        return [x for x in held if not (isinstance(x, Switch) or x in self.chatter.pinned)]
 
     def watch(self, report: Callable[[Input], None], stop: Event) -> None:
         time.sleep(SCAN_SECONDS)  # for the pull-ups to charge long wires
