@@ -33,8 +33,8 @@ settings.load_profile("seeded")
 
 # Longest first, so that both workers end together, on short files.
 SLOW_FILES = (
-    "soak/test_endurance.py",
-    "soak/test_kills.py",
+    "soak/terminal/test_endurance.py",
+    "soak/terminal/test_kills.py",
     "site/test_three_doors.py",
     "lab/test_accuracy.py",
     "system/test_service.py",

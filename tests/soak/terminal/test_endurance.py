@@ -38,7 +38,7 @@ def visits(pi, terminal, count, chance, answers):
         yield 1000 * (time.perf_counter() - began)
         pi.dials.skipped += APART_SECONDS
         if number % 500 == 0:
-            time.sleep(0.2)  # for a self-check
+            time.sleep(0.1)  # for a self-check
 
 
 def resources(pids):
