@@ -41,7 +41,8 @@ class Corrections:
     def add_leave(self, person: str, leave: Leave) -> bool:
         """False if they have just that already."""
         self._check_open(person, leave)
-        others = self._around(person, noon_of(leave.day)).leave_on(leave.day)
+        noon = noon_of(leave.day)
+        others = self._book.ledger(person, noon, noon + 1).leave_on(leave.day)
         for other in others:
             if other.kind is leave.kind and other.seconds == leave.seconds:
                 return False

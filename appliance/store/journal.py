@@ -199,7 +199,7 @@ class Journal:
         if oldest < 1:
             yield f"event {oldest} has been put in"
         link, last = self._link(b""), 0
-        for *row, _, seal in self._rows(EVERYTHING, 0):
+        for *row, seal in self._rows(EVERYTHING, 0, _SEALED):
             if row[0] > newest:
                 break
             if row[0] != last + 1:
@@ -243,7 +243,9 @@ class Journal:
             found += [number for (number,) in rows]
         return sorted(found, reverse=backwards)[:most]
 
-    def _rows(self, wanted: Wanted, after: int) -> Iterator[tuple[Any, ...]]:
+    def _rows(
+        self, wanted: Wanted, after: int, columns: str = _COLUMNS
+    ) -> Iterator[tuple[Any, ...]]:
         where, values = _conditions(wanted)
         last = (1 << 63) - 1
         if wanted.since or wanted.before:  # or each page would sort all that the index finds
@@ -251,7 +253,7 @@ class Journal:
             [(first, last)] = self._database.rows(query, *values)
             after, where = max(after, (first or 1) - 1), where.replace(" utc ", " +utc ")
         query = (
-            f"SELECT {_COLUMNS}, seal FROM events WHERE sequence > ? AND sequence <= ?"
+            f"SELECT {columns}, seal FROM events WHERE sequence > ? AND sequence <= ?"
             f" AND {where} ORDER BY sequence LIMIT {PAGE}"
         )
         while page := list(self._database.rows(query, after, last, *values)):

@@ -14,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
 from appliance.errors import NEWER, PersonError
@@ -38,14 +40,16 @@ class Vault:
     def __init__(self, master_key: bytes) -> None:
         self._master_key = master_key
         self._layout = lru_cache(16)(_layout)  # a site's templates share a header or two
-        self._digest_key = hmac.digest(master_key, b"digests", "sha256")
+        self._keyed = HMAC(hmac.digest(master_key, b"digests", "sha256"), SHA256())
         self._pin_key = hmac.digest(master_key, b"pins", "sha256")
         self._cipher = AESGCM(hmac.digest(master_key, b"secrets", "sha256"))
         self.check = self.digest("key check", b"")
 
     def digest(self, purpose: str, data: bytes) -> bytes:
         """One that nobody can make or test without the master key."""
-        return hmac.digest(self._digest_key, f"{purpose} ".encode() + data, "sha256")[:DIGEST_BYTES]
+        digest = self._keyed.copy()  # keying it afresh would take longer than the rest
+        digest.update(f"{purpose} ".encode() + data)
+        return digest.finalize()[:DIGEST_BYTES]
 
     def hide(self, purpose: str, plain: bytes) -> bytes:
         nonce = os.urandom(NONCE_BYTES)
