@@ -10,6 +10,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
+from pydantic import ValidationError
+
 from appliance.access.records import Act, Outcome
 from appliance.access.rules import Rules
 from appliance.access.settings import Settings
@@ -161,6 +163,8 @@ def read_settings(folder: Path) -> Settings:
     try:
         return read_toml(folder / CONFIG, Settings)
     except HandgateError as error:
+        if isinstance(error.__cause__, ValidationError):  # a slip, which the message names
+            raise
         raise type(error)(f"{error}; or `handgate restore` takes it alone from a backup") from error
 
 

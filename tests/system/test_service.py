@@ -198,7 +198,8 @@ def test_the_watchdog_is_fed_only_while_the_door_loop_turns(unit):
         until(lambda: service.heard().count("WATCHDOG=1") > fed)
         # Its next write blocks in the loop's own thread; the keypad's thread lives on.
         duty = unit.folder / "pwm/pwmchip2/pwm0/duty_cycle"
-        until(lambda: unit.stage.lamp_level() == 0)
+        until(lambda: control.ask(unit.home).verdicts)
+        time.sleep(1)  # for the camera's last frame, which would read the pipe and free the write
         os.mkfifo(duty.with_name("fifo"))
         duty.with_name("fifo").replace(duty)
         unit.type("7")

@@ -55,7 +55,9 @@ def test_someone_who_was_removed_can_be_forgotten(site):
     client("POST people/0042/removal")
     assert "Erase their ID and name" in client(f"GET /timesheets/{uuid}")
     client(f"POST people/{uuid}/removal", {"forget": True})
-    assert b"byro" not in b"".join(x.read_bytes() for x in site.home.glob("handgate.db*")).lower()
+    with open_home(site.home):  # or the log could go as it is read, when the request's store closes
+        stored = b"".join(x.read_bytes() for x in site.home.glob("handgate.db*"))
+    assert b"byro" not in stored.lower()
 
 
 def test_a_change_touches_only_what_it_names_and_null_clears(site):
